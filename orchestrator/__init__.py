@@ -1,0 +1,1 @@
+"""Everything around the machine that does I/O."""

@@ -1,0 +1,39 @@
+"""The site's products and accounts, from files or from its API."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from states.handoff import Match
+from states.products import Matches, Query
+
+
+class SiteUnavailable(Exception):
+    """The site's API failed. That is never the same as "nothing found"."""
+
+
+class Catalog(Protocol):
+    @property
+    def remote(self) -> bool:
+        """Whether a search leaves the process."""
+
+    @property
+    def destinations(self) -> Collection[str]:
+        """Place names as the catalogue spells them; empty when they cannot be listed."""
+
+    async def search(self, query: Query) -> Matches: ...
+
+    async def aclose(self) -> None: ...
+
+
+class Accounts(Protocol):
+    """Read-only look-ups."""
+
+    @property
+    def remote(self) -> bool:
+        """Whether a look-up leaves the process."""
+
+    async def by_email(self, email: str) -> Match: ...
+
+    async def by_cnpj(self, cnpj: str) -> Match: ...
+
+    async def aclose(self) -> None: ...

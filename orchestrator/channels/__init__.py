@@ -1,0 +1,1 @@
+"""The ways in: the webchat, and other agents over A2A."""

@@ -1,0 +1,42 @@
+"""The `trip` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from orchestrator.errors import SetupError
+
+COMMANDS = {
+    "demo": "run the whole product on this machine, with sample data and a simulated specialist",
+    "serve": "run in production",
+    "replay": "play fixture conversations",
+    "export": "print a stored conversation as an anonymised fixture",
+    "diagram": "draw the state machine",
+    "eval": "score understanding on simulated customers",
+    "catalog": "read a catalogue and try a search",
+    "doctor": "check the set-up",
+    "leads": "list, export or push leads",
+    "forget": "erase a person",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="trip", description="The travel site's chat assistant.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        # Only the chosen command is imported, so that `trip --help` is instant.
+        if words[:1] == [name]:
+            module = importlib.import_module(f"{__name__}.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        return int(args.run(args))
+    except SetupError as error:
+        print(f"trip: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

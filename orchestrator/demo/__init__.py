@@ -1,0 +1,1 @@
+"""Sample data and simulators. `trip serve` never imports this package."""

@@ -1,0 +1,78 @@
+"""Reading a group of settings from environment variables."""
+
+import ipaddress
+import json
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from orchestrator.errors import SetupError
+
+Environ = Mapping[str, str]
+
+
+def read_environ() -> Environ:
+    """The process's variables, over those of `.env` in the working directory."""
+    saved = dotenv_values(".env", encoding="utf-8-sig", interpolate=False)
+    return {name: value for name, value in saved.items() if value is not None} | dict(os.environ)
+
+
+class SettingsGroup(BaseModel):
+    """Each field's alias is its variable. An empty variable counts as unset."""
+
+    may_be_empty: ClassVar[tuple[str, ...]] = ()  # variables where empty means "off"
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def load(cls, environ: Environ) -> Self:
+        given = {
+            field.alias: value
+            for field in cls.model_fields.values()
+            if field.alias in environ
+            and ((value := environ[field.alias].strip()) or field.alias in cls.may_be_empty)
+        }
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            # The value is left out: it may be a secret.
+            first = error.errors()[0]
+            cause = first["msg"].removeprefix("Value error, ")
+            raise SetupError(f"{first['loc'][0]}: {cause}" if first["loc"] else cause) from None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def check_secure_url(url: str) -> str:
+    """Accept an address that credentials may be sent to."""
+    parts = urlsplit(url)
+    if not parts.hostname or parts.scheme not in ("http", "https") or parts.port == 0:
+        raise ValueError("must be a URL that starts with https://")
+    if parts.scheme == "http" and not is_loopback(parts.hostname):
+        raise ValueError("must use https; plain http is for loopback only")
+    return url.rstrip("/")
+
+
+def _split_commas(value: Any) -> Any:
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _parse_json(value: Any) -> Any:
+    try:
+        return json.loads(value)
+    except ValueError as error:
+        raise ValueError(f"must be a JSON object ({error})") from None
+
+
+SecureUrl = Annotated[str, AfterValidator(check_secure_url)]
+CommaList = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
+JsonMap = Annotated[dict[str, str], BeforeValidator(_parse_json)]

@@ -1,0 +1,1 @@
+"""Text only: customer wording and model prompts."""

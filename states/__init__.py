@@ -1,0 +1,1 @@
+"""The conversation machine: pure, synchronous and free of I/O."""

@@ -1,0 +1,65 @@
+"""The persisted value of one conversation. Its size does not grow with the number of turns."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from states.events import Caller, Login
+from states.handoff import Handoff, Offer
+from states.products import Plan, Product, Query
+from states.replies import Reply
+from states.slots import Ask, Slots, Source
+
+
+class Channel(StrEnum):
+    WEBCHAT = auto()
+    SSE = auto()
+    A2A = auto()
+
+
+class Cause(StrEnum):
+    """Why the customer gets WhatsApp and not a specialist."""
+
+    FLAG_OFF = auto()
+    NO_CREDENTIALS = auto()
+    CHANNEL = auto()
+    WHITELABEL = auto()
+    BREAKER_OPEN = auto()
+    RATE_LIMITED = auto()
+    EARLIER_FAILURE = auto()
+    EARLIER_ESCALATION = auto()
+    NOT_IDENTIFIED = auto()
+    OPEN_FAILED = auto()
+    RELAY_FAILED = auto()
+    NO_ANSWER = auto()
+    ESCALATED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: str
+    channel: Channel = Channel.WEBCHAT
+    whitelabel: str | None = None  # the partner's origin
+    state: str = "discovering"
+    asks: tuple[Ask, ...] = (Ask.REQUEST,)
+    login: Login | None = None
+    caller: Caller | None = None
+
+    slots: Slots = field(default_factory=Slots)
+    sources: dict[str, Source] = field(default_factory=dict)
+    briefing: tuple[str, ...] = ()
+    summary: str | None = None  # the model's; dropped when a value that it may hold changes
+    trip_sent: bool = False  # so the next request starts a new trip
+
+    query: Query | None = None
+    request_text: str = ""  # set while a typed request is being searched
+    shown: tuple[Product, ...] = ()
+    empty_search: str | None = None
+    plan: Plan | None = None
+
+    offer: Offer | None = None  # made, and not yet answered
+    handoff: Handoff | None = None  # the current one, or the last
+    handoffs: int = 0
+    barred: Cause | None = None  # no further hand-off in this conversation
+    privacy_told: bool = False
+
+    draft: Reply | None = None  # what the next message will carry, gathered over a turn's steps

@@ -1,0 +1,103 @@
+"""What must be done outside the machine. Each result comes back as an event."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from states.handoff import CloseReason, Envelope, Line, Match, Session
+from states.products import Product, Query
+from states.slots import Ask, Slots
+
+
+@dataclass(frozen=True, slots=True)
+class Understand:
+    """Read the message: rules, then the model if words are left"""
+
+    text: str
+    asks: tuple[Ask, ...] = ()  # what Trip's last message asked for, in order
+    known: Slots = field(default_factory=Slots)
+    shown: tuple[Product, ...] = ()  # the latest cards first, in the order displayed
+    chosen: tuple[Product, ...] = ()
+    caller_summary: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """Search the catalogue"""
+
+    query: Query
+
+
+@dataclass(frozen=True, slots=True)
+class WriteReply:
+    """Have the model word the reply and the summary"""
+
+    situation: Literal["found", "nothing_fits"]
+    text: str  # the customer's request
+    trip: Slots  # without the customer's identity
+    products: tuple[Product, ...] = ()  # what fits, or the alternatives
+    caller_summary: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class MakeProposal:
+    """Make the proposal PDF"""
+
+    slots: Slots
+    products: tuple[Product, ...]
+    briefing: tuple[str, ...] = ()
+    whitelabel: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LookUpAccount:
+    """Look up the account and the agency"""
+
+    user: Match | None  # already settled, by the login or by "I have no account"
+    email: str
+    cnpj: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OpenSession:
+    """Open a session with the specialist"""
+
+    envelope: Envelope
+    line: Line = Line.FIRST
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """Send the specialist the context"""
+
+    session: Session
+    envelope: Envelope
+
+
+@dataclass(frozen=True, slots=True)
+class Forward:
+    """Send the specialist the customer's message"""
+
+    session: Session
+    text: str  # the message, or the file's name
+    attachment: str | None = None  # the file's media type
+
+
+@dataclass(frozen=True, slots=True)
+class CloseSession:
+    """Close the specialist's session"""
+
+    session: Session
+    why: CloseReason
+
+
+Effect = (
+    Understand
+    | Search
+    | WriteReply
+    | MakeProposal
+    | LookUpAccount
+    | OpenSession
+    | Brief
+    | Forward
+    | CloseSession
+)

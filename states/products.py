@@ -1,0 +1,54 @@
+"""Catalogue products, and the tour or quote that a customer builds from them."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum, auto
+
+PAGE_SIZE = 4
+MOST_CHOSEN = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    id: str
+    name: str
+    destination: str
+    type: str = ""
+    price: Decimal | None = None  # per person; None is "unpriced"
+    currency: str = "BRL"
+    description: str = ""
+    url: str = ""
+    image: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: str | None = None  # what the customer wants; None asks for all of a destination
+    destinations: tuple[str, ...] = ()  # any of these; none means anywhere
+    offset: int = 0
+    limit: int = PAGE_SIZE
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    fits: tuple[Product, ...] = ()
+    alternatives: tuple[Product, ...] = ()  # right place, other kind; only when nothing fits
+    more: bool = False
+
+
+class PlanKind(StrEnum):
+    CUSTOM_TOUR = auto()
+    QUOTE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A custom tour or quote under way."""
+
+    kind: PlanKind
+    products: tuple[Product, ...] = ()
+    finished: bool = False  # the customer has said that the choice is complete
+
+    @property
+    def unpriced(self) -> tuple[Product, ...]:
+        return tuple(product for product in self.products if product.price is None)

@@ -1,0 +1,62 @@
+"""What Trip made of one message or button. Rules and the model share this closed vocabulary."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Literal
+
+from states.products import PlanKind
+from states.slots import Rejection, Slots, Source
+
+
+class Intent(StrEnum):
+    PERSON = auto()  # wants to talk to a person; wins over every other intent
+    SEARCH = auto()  # names something to look for, or a place to look in
+    PLAN = auto()  # wants a custom tour, quote or proposal: see Reading.plan
+    MORE = auto()  # "mais opções"
+    RETRY = auto()  # "tenta de novo"
+    PICK = auto()  # adds or removes products: see Reading.add and Reading.remove
+    DONE = auto()  # has finished choosing: "pode seguir assim", "gera o PDF"
+    YES = auto()  # to an offer or a confirmation; a yes that fills a slot is INFORM
+    NO = auto()
+    INFORM = auto()  # gives or corrects values, valid or not
+    DONT_KNOW = auto()
+    REFUSE = auto()  # will not give what was asked
+    CANCEL = auto()
+    RESTART = auto()
+    COMMERCIAL_DOUBT = auto()  # discount, commission, net rate, invoicing terms
+    PROPOSAL_PROBLEM = auto()  # the proposal or its PDF is wrong, or does not open
+    SIDE_QUESTION = auto()  # see Reading.topic
+    GREETING = auto()
+    THANKS = auto()
+    GOODBYE = auto()
+    UNKNOWN = auto()
+
+
+class Topic(StrEnum):
+    """Side questions that have an answer of their own."""
+
+    WHO_ARE_YOU = auto()
+    WHAT_CAN_YOU_DO = auto()
+    WHY_MY_DATA = auto()
+    PRICE = auto()
+    PAYMENT = auto()
+    CANCELLATION = auto()
+    HOW_LONG = auto()  # until the specialist answers
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    intent: Intent = Intent.UNKNOWN
+    values: Slots = field(default_factory=Slots)  # only what this message says; with any intent
+    rejected: tuple[Rejection, ...] = ()
+    corrects: bool = False  # amends what was said before: "na verdade...", "e em Roma?"
+    plan: PlanKind | None = None  # the message speaks of a custom tour or quote; with any intent
+    add: tuple[str, ...] = ()  # product ids
+    remove: tuple[str, ...] = ()
+    topic: Topic = Topic.OTHER
+    language: Literal["pt", "en", "es"] = "pt"
+    unread: tuple[str, ...] = ()  # meaningful words that no rule accounted for
+    source: Source = Source.RULES  # of the intent, and of values not listed below
+    from_model: tuple[str, ...] = ()  # slots that the model filled
+    model_called: bool = False

@@ -1,0 +1,43 @@
+"""What Trip says, as meaning. The words are in `prompts/wording.toml`."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from states.events import Action
+from states.products import Product
+from states.slots import Ask, Rejection
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    action: Action
+    value: str = ""
+
+
+class LinkKind(StrEnum):
+    WHATSAPP = auto()
+    PROPOSAL = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One message of Trip's, in the order that it is read."""
+
+    opening: tuple[str, ...] = ()  # phrase names
+    noted: tuple[str, ...] = ()  # slots to repeat back
+    rejected: tuple[Rejection, ...] = ()
+    written: str | None = None  # the model's words, in place of the first phrase
+    phrases: tuple[str, ...] = ()
+    asks: tuple[Ask, ...] = ()
+    question: str | None = None  # a phrase name, where the usual question for `asks` won't do
+    cards: tuple[Product, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    link: LinkKind | None = None
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Relayed:
+    """The specialist's words."""
+
+    text: str
