@@ -30,11 +30,11 @@ class SettingsGroup(BaseModel):
 
     @classmethod
     def load(cls, environ: Environ) -> Self:
+        names = [str(field.alias) for field in cls.model_fields.values()]
         given = {
-            field.alias: value
-            for field in cls.model_fields.values()
-            if field.alias in environ
-            and ((value := environ[field.alias].strip()) or field.alias in cls.may_be_empty)
+            name: value
+            for name in names
+            if name in environ and ((value := environ[name].strip()) or name in cls.may_be_empty)
         }
         try:
             return cls.model_validate(given)
