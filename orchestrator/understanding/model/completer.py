@@ -1,0 +1,21 @@
+"""One call to a model. Fixture replays script this, so it imports no model library."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol, TypedDict
+
+Purpose = Literal["understand", "write"]
+Schema = Mapping[str, Any]
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class ModelFailed(Exception):
+    """No usable answer. The text is a short cause, such as "timeout", that is safe to log."""
+
+
+class Completer(Protocol):
+    async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
+        """The model's raw text, which should be JSON that fits `schema`."""
