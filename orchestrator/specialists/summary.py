@@ -1,0 +1,223 @@
+"""A hand-off in words, for any kind of specialist. The words are in `prompts/handoff.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from datetime import time
+from enum import StrEnum
+from importlib.resources import files
+from typing import Any
+
+from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
+from states.products import Product
+from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
+
+TEXTS: dict[str, Any] = tomllib.loads(files("prompts").joinpath("handoff.toml").read_text("utf-8"))
+LONGEST_REQUEST = 300
+
+_SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
+_TRIP_SLOTS = [name for name in SLOT_NAMES[SLOT_NAMES.index("destination") :] if name in _LABELS]
+_TRIP_SLOTS.sort(key=list(_LABELS).index)
+# Line breaks of every kind, controls, lone surrogates and marks that reorder text.
+_GAPS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_BARS = re.compile(r"[|¦│┃∣ǀ｜]")
+
+
+def one_line(text: str) -> str:
+    return _GAPS.sub(" ", text).strip()
+
+
+def plain(text: str) -> str:
+    """Text that can start neither a line nor a " | " field."""
+    return _BARS.sub("/", one_line(text))
+
+
+def line(label: str, value: str | None) -> list[str]:
+    """One labelled line, or none when there is no value."""
+    text = plain(value or "")
+    return [f"{_LABELS[label]}: {text}"] if text else []
+
+
+def summarise(envelope: Envelope) -> str:
+    summary = plain(envelope.written_summary or "") or plain(_template_summary(envelope))
+    if envelope.issue:
+        return f"{summary.rstrip('.')}. {line('issue', _issue(envelope.issue))[0]}"
+    return summary
+
+
+def describe_request(slots: Slots) -> str | None:
+    """The trip in the customer's voice, with no personal data."""
+    if not (slots.product or _where_and_when(slots)):
+        return None
+    return str(_SUMMARY["request"].format(trip=plain(_trip(slots))[:LONGEST_REQUEST]))
+
+
+def attachment_notice(name: str, mime: str) -> str:
+    return str(TEXTS["attachment"].format(name=plain(name), mime=plain(mime)))
+
+
+def briefing(envelope: Envelope, brand: str) -> str:
+    """The whole envelope, for a person or an agent that gets no Case."""
+    references = [
+        *line("confirmed", _words(envelope.confirmed)),
+        *line("conversation", envelope.conversation_id),
+        *line("key", envelope.key),
+        *line("environment", envelope.environment),
+    ]
+    details = trip_lines(envelope.slots) + request_lines(envelope) + considered_lines(envelope)
+    return paragraphs(opening_lines(envelope, brand), details, references)
+
+
+def paragraphs(*groups: list[str]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in groups if lines)
+
+
+def opening_lines(envelope: Envelope, brand: str) -> list[str]:
+    """Why, from where, who, and the summary."""
+    kind = _ACCOUNT[envelope.slots.account_type or "untyped"]
+    new = envelope.account.presence is Presence.NEW
+    status = _ACCOUNT["new_in_full"].format(brand=brand) if new else account_status(envelope)
+    return [
+        *line("reason", envelope.reason),
+        *line("channel", TEXTS["channels"].get(envelope.channel, envelope.channel)),
+        *line("whitelabel", envelope.whitelabel),
+        *line("account", f"{kind} — {status}"),
+        *id_lines(envelope, brand),
+        *contact_lines(envelope.slots),
+        *line("summary", summarise(envelope)),
+    ]
+
+
+def account_status(envelope: Envelope) -> str:
+    if envelope.account.presence is not Presence.EXISTING:
+        return str(_ACCOUNT[envelope.account.presence])
+    return str(_ACCOUNT["logged_in" if envelope.authenticated else "unverified"])
+
+
+def id_lines(envelope: Envelope, brand: str) -> list[str]:
+    """The site's ids. Only a login proves one: anyone can type an e-mail or a CNPJ."""
+    account = envelope.account
+    matches = (
+        ("user_id", account.user, envelope.authenticated),
+        ("agency_id", account.agency, False),
+    )
+    lines = []
+    for label, match, verified in matches:
+        if match and match.id:
+            text = match.id if verified else _ACCOUNT["unverified_id"].format(id=match.id)
+            lines.append(f"{_ACCOUNT[label].format(brand=brand)}: {plain(text)}")
+    return lines
+
+
+def contact_lines(slots: Slots) -> list[str]:
+    company = []
+    if slots.account_type is not AccountType.TRAVELLER:
+        company = line("company", slots.company) + line("cnpj", slots.cnpj)
+    # A bar is legal in an address, which is useless once changed and holds no space.
+    email = "".join(one_line(slots.email or "").split())
+    contact = " | ".join(filter(None, (plain(slots.name or ""), email, plain(slots.phone or ""))))
+    return [
+        text
+        for text in (" | ".join(company), contact and f"{_LABELS['contact']}: {contact}")
+        if text
+    ]
+
+
+def trip_lines(slots: Slots, only: Iterable[str] = _TRIP_SLOTS) -> list[str]:
+    """What is known of the trip, less what another line already says."""
+    known = slots.known()
+    implied = {
+        "period": slots.start_date is not None,
+        "children": slots.children == 0,
+        "party_size": slots.adults is not None,
+        "has_special_needs": slots.special_needs is not None,
+        # Any named tour is taken for a regular experience; the customer did not say so.
+        "services": slots.services == (Service.REGULAR_EXPERIENCE,) and slots.product is not None,
+    }
+    names = [name for name in only if name in known and not implied.get(name)]
+    return [text for name in names for text in line(name, _spell(known[name]))]
+
+
+def request_lines(envelope: Envelope) -> list[str]:
+    """The customer's own words, what was built, and what is left open."""
+    lines = []
+    # In M1 the product is the search and the request, so they would only repeat it.
+    if envelope.moment is not Moment.M1 or not envelope.slots.product:
+        label = "topic" if envelope.moment is Moment.M2 else "briefing"
+        lines += [text for words in envelope.briefing for text in line(label, words)]
+        lines += line("empty_search", envelope.empty_search)
+    lines += [_product_line("chosen", product) for product in envelope.chosen]
+    if envelope.issue:
+        lines += line("issue", _issue(envelope.issue))
+    return lines + line("pending", _words(envelope.pending))
+
+
+def considered_lines(envelope: Envelope) -> list[str]:
+    return [_product_line("considered", product) for product in envelope.considered]
+
+
+def _template_summary(envelope: Envelope) -> str:
+    slots = envelope.slots
+    if envelope.moment is Moment.M1:
+        return str(_SUMMARY["M1"].format(trip=_trip(slots)))
+    if envelope.moment is Moment.M2:
+        opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
+        if slots.product or _where_and_when(slots):
+            return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"
+        return str(opening)
+    kind = "M4" if envelope.moment is Moment.M4 else envelope.reason
+    sentence = " ".join((_SUMMARY.get(kind, _SUMMARY[Reason.QUOTE]), *_where_and_when(slots)))
+    products = ", ".join(product.name for product in envelope.chosen) or slots.product
+    return f"{sentence}: {products}" if products else sentence
+
+
+def _trip(slots: Slots) -> str:
+    return " ".join((slots.product or _SUMMARY["anything"], *_where_and_when(slots)))
+
+
+def _where_and_when(slots: Slots) -> list[str]:
+    parts = []
+    if slots.destination:
+        parts.append(f"{slots.destination_preposition or _SUMMARY['place']} {slots.destination}")
+    if slots.extra_destinations:
+        parts.append(_SUMMARY["also"].format(places=", ".join(slots.extra_destinations)))
+    if count := slots.travellers:
+        parts.append(_SUMMARY["one" if count == 1 else "many"].format(count=count))
+    start, period = slots.start_date, slots.period
+    # "Em maio" stands only while the date agrees with it.
+    if period and (not start or _SUMMARY["months"][start.month - 1] in period.lower()):
+        parts.append(period)
+    elif start:
+        parts.append(_SUMMARY["start"].format(date=start))
+    return parts
+
+
+def _issue(issue: PendingIssue) -> str:
+    return " — ".join(filter(None, (_WORDS[issue.kind], issue.detail)))
+
+
+def _product_line(label: str, product: Product) -> str:
+    price = (
+        _WORDS["unpriced"] if product.price is None else f"{product.price:.2f} {product.currency}"
+    )
+    parts = (f"ID {product.id}", product.name, price)
+    return f"{_LABELS[label]}: {' | '.join(map(plain, parts))}"
+
+
+def _words(names: Iterable[str]) -> str:
+    return ", ".join(_WORDS.get(name, name) for name in names)
+
+
+def _spell(value: object) -> str:
+    match value:
+        case bool():
+            return str(_WORDS["yes" if value else "no"])
+        case StrEnum():
+            return str(_WORDS[value])
+        case tuple():
+            return ", ".join(map(_spell, value))
+        case Budget():
+            return value.text
+        case time():
+            return f"{value:%H:%M}"
+    return str(value)
