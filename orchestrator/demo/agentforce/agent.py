@@ -11,7 +11,8 @@ TEXTS = tomllib.loads(files("prompts").joinpath("simulator.toml").read_text("utf
 CASE_CREATED = inform("SessionEnded:case_criado")
 
 _WANTS_A_PERSON = re.compile(
-    r"\b(humano|humana|atendente|gerente|pessoa (de verdade|real)|falar com (uma pessoa|algu[eé]m))\b",
+    r"\b(humano|humana|atendente|gerente|pessoa (de verdade|real)"
+    r"|falar com (uma pessoa|algu[eé]m))\b",
     re.IGNORECASE,
 )
 _DECLINES = re.compile(r"\W*(n[aã]o|n|nem|desisto|deixa)\b(?! tem problema)", re.IGNORECASE)
