@@ -1,0 +1,95 @@
+"""Prices and currencies as they are typed in a catalogue."""
+
+import re
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+from typing import Any
+
+from babel.numbers import get_currency_precision, is_currency
+
+from orchestrator.catalog.tables import cell_text
+from orchestrator.text import fold
+
+_CURRENCIES = {
+    name: code
+    for code, names in {
+        "BRL": ("r$", "real", "reais"),
+        "USD": ("us$", "u$", "u$s", "dolar", "dolares"),
+        "EUR": ("€", "euro", "euros"),
+        "GBP": ("£", "libra", "libras"),
+    }.items()
+    for name in names
+}
+_UNPRICED = re.compile(r"[-–—]*|n/?[ad]|null|(preco )?sob consulta|(a )?(consultar|combinar)")
+_FREE = re.compile(r"gratis|gratuit[oa]|free")
+_PRICE = re.compile(r"([^\d.,(−-]*)(\d(?:[\d.,' ’]*\d)?)([^\d.,)−-]*)")
+_LONE_MARK = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # 1.250: a thousand or one?
+_AMOUNT = re.compile(
+    r"(?P<whole>\d+|[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}(?:(?P=group)\d{3})*)"
+    r"(?:(?!(?P=group))(?P<mark>[.,])(?P<cents>\d+))?"
+)
+_TOO_MUCH = 10**12
+
+
+@lru_cache(maxsize=256)
+def currency_code(text: str) -> str | None:
+    code = _CURRENCIES.get(fold(text), text.upper())
+    return code if is_currency(code) else None
+
+
+def thousands_marks(prices: Iterable[Any]) -> str:
+    """Which of "." and "," groups thousands, going by the prices that can be read only one way."""
+    decimal_marks = set()
+    for price in prices:
+        parts = _PRICE.fullmatch(cell_text(price)) if isinstance(price, str) else None
+        if parts and not _LONE_MARK.fullmatch(parts[2]) and (amount := _AMOUNT.fullmatch(parts[2])):
+            decimal_marks.add(amount["mark"])
+    return "".join(mark for mark in ".," if mark not in decimal_marks) if decimal_marks else ""
+
+
+def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None, str]:
+    """The amount and its currency. `stated` is the currency that the row or the header names."""
+    currency = currency_code(stated) if stated else None
+    if stated and not currency:
+        raise ValueError(f"unknown currency {stated!r}; use a code such as BRL")
+    text = cell_text(value)
+    amount: Decimal | None
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        amount = Decimal(text)
+    elif _UNPRICED.fullmatch(fold(text)):
+        return None, currency or "BRL"
+    elif _FREE.fullmatch(fold(text)):
+        amount = Decimal(0)
+    else:
+        amount, currency = _parse_text(text, currency, thousands)
+    if not (amount.is_finite() and 0 <= amount < _TOO_MUCH):
+        raise ValueError(f"the price {text!r} is negative or too large")
+    currency = currency or "BRL"
+    # A formula's result is rounded as the spreadsheet shows it.
+    places = max(2, get_currency_precision(currency))
+    return amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP), currency
+
+
+def _parse_text(text: str, currency: str | None, thousands: str) -> tuple[Decimal, str | None]:
+    parts = _PRICE.fullmatch(text)
+    number = parts and _AMOUNT.fullmatch(parts[2])
+    if not (parts and number):
+        raise ValueError(f"the price {text!r} is not an amount such as 1.250,50")
+    sign = re.sub(r"(por |/ ?)pessoa$", "", (parts[1] + parts[3]).strip()).strip()
+    if sign == "$":
+        if currency in (None, "EUR", "GBP"):
+            raise ValueError(f"the price {text!r} does not say which $; write R$, US$ or a code")
+    elif sign:
+        own = currency_code(sign)
+        if not own:
+            raise ValueError(f"the price {text!r} is not an amount such as 1.250,50")
+        if currency and own != currency:
+            raise ValueError(f"the price {text!r} is in {own}, but the currency is {currency}")
+        currency = own
+    if lone := _LONE_MARK.fullmatch(parts[2]):
+        if lone[1] not in thousands and (sign, lone[1]) != ("R$", "."):
+            raise ValueError(f"the price {text!r} can be read two ways; write it with its cents")
+        return Decimal(parts[2].replace(lone[1], "")), currency
+    whole = re.sub(r"\D", "", number["whole"])
+    return Decimal(f"{whole}.{number['cents'] or 0}"), currency

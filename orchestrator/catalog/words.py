@@ -1,0 +1,125 @@
+"""Reading Portuguese text as a sequence of known phrases and plain words."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from orchestrator.catalog.spelling import Speller
+from orchestrator.text import fold
+
+_WORD = re.compile(r"[^\W_]+")
+_ENDINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(oes|aes)$", "ao"),
+        (r"(?<=..[aeou])is$", "l"),
+        (r"ns$", "m"),
+        (r"(?<=[aeiou][rsz])es$", ""),
+        (r"(?<=..[^s])s$", ""),
+        (r"(?<=[aeiou][rsz])e$", ""),  # so that "base" meets "bases"
+        (r"(?<=...(?:ic|iv|ad|rn|an|os))a$", "o"),  # feminine adjectives
+    )
+]
+
+
+class Role(Enum):
+    FILLER = auto()  # says nothing about the product
+    SOFT = auto()  # orders results, never decides them
+    KIND = auto()  # an activity or thing that the vocabulary knows
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    key: str  # shared by synonyms
+    role: Role
+    broader: tuple[str, ...] = ()
+
+
+def load_data(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / name).read_text(encoding="utf-8"))
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words without accents. Nothing else survives, so no text is query syntax."""
+    return _WORD.findall(fold(text))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """Drop number and gender only. Snowball would also merge porto with porta."""
+    for ending, replacement in _ENDINGS:
+        word = ending.sub(replacement, word)
+    return word
+
+
+def listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+class Phrases:
+    """Finds the longest known phrase at a position."""
+
+    def __init__(self, keys: Mapping[str, object]) -> None:
+        self._keys = keys
+        self._longest: dict[str, int] = {}
+        for key in keys:
+            words = key.split()
+            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+
+    def at(self, words: Sequence[str], start: int) -> int:
+        """How many words the phrase has; 0 when none starts here."""
+        for size in range(min(self._longest.get(words[start], 0), len(words) - start), 0, -1):
+            if " ".join(words[start : start + size]) in self._keys:
+                return size
+        return 0
+
+
+class Vocabulary:
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        def key(phrase: str) -> str:
+            return " ".join(map(stem, split(phrase)))
+
+        self._senses: dict[str, Sense] = {}
+        for role, name in ((Role.OTHER, "real"), (Role.SOFT, "soft"), (Role.FILLER, "filler")):
+            for phrase in map(key, listed(data[name])):
+                self._senses[phrase] = Sense(phrase.replace(" ", ""), role)
+        groups = [[key(phrase) for phrase in listed(line)] for line in data["synonyms"]]
+        head = {phrase: group[0].replace(" ", "") for group in groups for phrase in group}
+        broader: dict[str, list[str]] = {}
+        for wide, members in data["includes"].items():
+            for phrase in (key(wide), *map(key, listed(members))):
+                head.setdefault(phrase, phrase.replace(" ", ""))
+                if phrase != key(wide):
+                    broader.setdefault(head[phrase], []).append(head[key(wide)])
+        for phrase, name in head.items():
+            self._senses[phrase] = Sense(name, Role.KIND, tuple(broader.get(name, ())))
+        self._phrases = Phrases(self._senses)
+        self.speller = Speller(word for phrase in self._senses for word in phrase.split())
+
+    def at(self, stems: Sequence[str], start: int) -> tuple[Sense, int]:
+        """The sense that starts here, and how many words it takes."""
+        if size := self._phrases.at(stems, start):
+            return self._senses[" ".join(stems[start : start + size])], size
+        word = stems[start]
+        return Sense(word, Role.SOFT if word[0].isdigit() or len(word) < 2 else Role.OTHER), 1
+
+    def senses(self, words: Sequence[str]) -> Iterator[Sense]:
+        """All but the fillers."""
+        stems = [stem(word) for word in words]
+        position = 0
+        while position < len(stems):
+            sense, size = self.at(stems, position)
+            position += size
+            if sense.role is not Role.FILLER:
+                yield sense
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary(load_data("vocabulary.toml"))
