@@ -44,14 +44,14 @@ async def exchange(http: httpx.AsyncClient, request: httpx.Request, most: int) -
 
 
 class _NoCookies(httpx.Cookies):
-    """A shared jar would replay one customer's cookies for the next."""
+    """A shared jar would replay one customer's cookies for the next, and is slow to fill."""
 
     def extract_cookies(self, response: httpx.Response) -> None:
         pass
 
 
 class _Client(httpx.AsyncClient):
-    cookies = _NoCookies()
+    cookies = _NoCookies()  # type: ignore[assignment, override, unused-ignore]
 
 
 class _Transport(httpx.AsyncBaseTransport):

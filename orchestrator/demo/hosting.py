@@ -25,7 +25,7 @@ async def hosted(app: ASGIApp, port: int = 0) -> AsyncIterator[str]:
 
     def hang_up(client: tuple[str, int] | None = None) -> None:
         for connection in list(state.connections):
-            if client is None or connection.client == client:
+            if client is None or connection.transport.get_extra_info("peername") == client:
                 connection.transport.abort()
 
     server.lifespan = config.lifespan_class(config)

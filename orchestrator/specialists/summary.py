@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from datetime import time
 from enum import StrEnum
@@ -14,6 +15,7 @@ from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
 
 TEXTS: dict[str, Any] = tomllib.loads(files("prompts").joinpath("handoff.toml").read_text("utf-8"))
 LONGEST_REQUEST = 300
+NEW_WORDS = 3  # a message with this many that the summary lacks is worth quoting
 
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
 _TRIP_SLOTS = [name for name in SLOT_NAMES[SLOT_NAMES.index("destination") :] if name in _LABELS]
@@ -95,13 +97,16 @@ def account_status(envelope: Envelope) -> str:
 
 
 def id_lines(envelope: Envelope, brand: str) -> list[str]:
-    """The site's ids. Only a login proves one: anyone can type an e-mail or a CNPJ."""
+    """What the site has on record. Only a login proves it: anyone can type an e-mail or a CNPJ."""
     account = envelope.account
     matches = (
         ("user_id", account.user, envelope.authenticated),
         ("agency_id", account.agency, False),
     )
     lines = []
+    if account.agency and account.agency.presence is not account.user.presence:
+        user, agency = _ACCOUNT["user"][account.user.presence], _ACCOUNT["agency"]
+        lines += line("records", f"{user}; {agency[account.agency.presence]}")
     for label, match, verified in matches:
         if match and match.id:
             text = match.id if verified else _ACCOUNT["unverified_id"].format(id=match.id)
@@ -140,12 +145,14 @@ def trip_lines(slots: Slots, only: Iterable[str] = _TRIP_SLOTS) -> list[str]:
 
 def request_lines(envelope: Envelope) -> list[str]:
     """The customer's own words, what was built, and what is left open."""
-    lines = []
-    # In M1 the product is the search and the request, so they would only repeat it.
-    if envelope.moment is not Moment.M1 or not envelope.slots.product:
-        label = "topic" if envelope.moment is Moment.M2 else "briefing"
-        lines += [text for words in envelope.briefing for text in line(label, words)]
-        lines += line("empty_search", envelope.empty_search)
+    said, search = envelope.briefing, envelope.empty_search
+    if envelope.moment is Moment.M1 and envelope.slots.product:
+        # The product is the search, and usually the whole request too.
+        told = _long_words(_trip(envelope.slots))
+        said = tuple(text for text in said if len(_long_words(text) - told) >= NEW_WORDS)
+        search = None
+    label = "topic" if envelope.moment is Moment.M2 else "briefing"
+    lines = [text for words in said for text in line(label, words)] + line("empty_search", search)
     lines += [_product_line("chosen", product) for product in envelope.chosen]
     if envelope.issue:
         lines += line("issue", _issue(envelope.issue))
@@ -190,6 +197,11 @@ def _where_and_when(slots: Slots) -> list[str]:
     elif start:
         parts.append(_SUMMARY["start"].format(date=start))
     return parts
+
+
+def _long_words(text: str) -> set[str]:
+    unaccented = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    return set(re.findall(r"[a-z]{4,}", unaccented))
 
 
 def _issue(issue: PendingIssue) -> str:

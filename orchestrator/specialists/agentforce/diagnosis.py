@@ -19,7 +19,7 @@ from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.specialists.summary import TEXTS, one_line
 from states.handoff import ErrorCode, Status
 
-# Even an agent that ignores the probe's message and runs its upsert creates nothing from this.
+# An agent that runs its upsert on this creates nothing.
 EMPTY_PAYLOAD = json.dumps({"allOrNone": True, "records": []})
 
 
@@ -68,7 +68,7 @@ _KNOWN = (
     ),
     _Known(
         "The agent does not let the API write the variable",
-        "Create it as a custom Text variable that the API may set",
+        'Enable API write access on it (visibility: "External" in Agent Script)',
         mentions="InternalVariableMutationAttemptException",
     ),
     _Known(
