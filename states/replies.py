@@ -24,9 +24,9 @@ class Reply:
     """One message of Trip's, in the order that it is read."""
 
     opening: tuple[str, ...] = ()  # phrase names
+    written: str | None = None  # the model's words, in place of the last opening phrase
     noted: tuple[str, ...] = ()  # slots to repeat back
     rejected: tuple[Rejection, ...] = ()
-    written: str | None = None  # the model's words, in place of the first phrase
     phrases: tuple[str, ...] = ()
     asks: tuple[Ask, ...] = ()
     question: str | None = None  # a phrase name, where the usual question for `asks` won't do
@@ -41,3 +41,4 @@ class Relayed:
     """The specialist's words."""
 
     text: str
+    buttons: tuple[Button, ...] = ()

@@ -1,0 +1,302 @@
+"""Searching, building a custom tour or proposal, and offering a specialist."""
+
+from dataclasses import replace
+
+from states import policy
+from states.actions.listening import add_to_briefing, fill, forget_trip, take_values
+from states.arrows import calls
+from states.buttons import buttons_for
+from states.conversation import Channel
+from states.effects import MakeProposal, Search, WriteReply
+from states.events import Action, ProposalMade, ReplyWritten, Searched, Understood
+from states.handoff import IssueKind, Moment, Offer, PendingIssue, Reason
+from states.products import MOST_CHOSEN, PAGE_SIZE, Plan, PlanKind, Product, Query
+from states.reading import Intent
+from states.replies import Button, LinkKind
+from states.slots import IDENTITY_SLOTS, SLOT_NAMES, Ask, Slots, Source
+from states.turn import Turn
+
+MOST_REMEMBERED = 5 * PAGE_SIZE
+ISSUE_LENGTH = 1000
+
+_TRIP_SLOTS = tuple(name for name in SLOT_NAMES if name not in IDENTITY_SLOTS)
+
+
+def _plan(turn: Turn) -> Plan:
+    assert turn.conversation.plan
+    return turn.conversation.plan
+
+
+# Requests and searches
+
+
+def note_the_request(turn: Turn) -> None:
+    """note what is wanted, and start a custom tour or quote if that is it"""
+    if turn.conversation.trip_sent:
+        forget_trip(turn)
+    conversation, reading = turn.conversation, turn.reading
+    said, known, plan = reading.values, conversation.slots, conversation.plan
+    places = tuple(filter(None, (said.destination, *said.extra_destinations)))
+    # "E em Roma?", or the answer to "where?", goes on with the same product.
+    continues = reading.corrects or bool(said.extra_destinations) or known.destination is None
+    terms = said.product or (known.product if continues else None)
+
+    if plan and plan.products:
+        # The chosen products keep their place in the trip.
+        said = replace(said, destination=None, extra_destinations=places)
+    elif not continues and (said.product or said.destination not in (None, known.destination)):
+        extras = () if said.destination else known.extra_destinations
+        known = replace(known, product=None, services=(), extra_destinations=extras)
+        turn.update(slots=known, empty_search=None, briefing=conversation.briefing if plan else ())
+    take_values(turn, said)
+    add_to_briefing(turn)
+
+    if reading.plan and conversation.channel is not Channel.A2A:
+        plan = Plan(reading.plan, plan.products if plan else ())
+    slots = turn.conversation.slots
+    places = places or tuple(filter(None, (slots.destination, *slots.extra_destinations)))
+    turn.update(
+        plan=plan and replace(plan, finished=False),
+        query=Query(terms, places),
+        request_text=turn.event_as(Understood).text,
+        summary=None,
+        offer=None,
+    )
+
+
+def ask_where(turn: Turn) -> None:
+    """ask for the destination"""
+    turn.update(request_text="")
+    turn.say(asks=(Ask.DESTINATION,))
+
+
+def turn_the_page(turn: Turn) -> None:
+    """move on to the next results, unless this is a retry"""
+    query = turn.conversation.query
+    if query and turn.reading.intent is Intent.MORE and turn.conversation.shown:
+        turn.update(query=replace(query, offset=query.offset + query.limit))
+    turn.update(offer=None)
+
+
+@calls(Search)
+def search(turn: Turn) -> Search:
+    """search the catalogue"""
+    return Search(turn.conversation.query or Query())
+
+
+def _show(turn: Turn, products: tuple[Product, ...]) -> None:
+    ids = {product.id for product in products}
+    earlier = (product for product in turn.conversation.shown if product.id not in ids)
+    # Only what a later pick or the Case needs: the conversation is stored on every turn.
+    brief = (replace(product, description="", image="") for product in products)
+    turn.update(shown=(*brief, *earlier)[:MOST_REMEMBERED])
+    turn.draft(cards=products)
+
+
+def show_what_fits(turn: Turn) -> None:
+    """show the cards"""
+    matches = turn.event_as(Searched).matches
+    _show(turn, matches.fits)
+    turn.draft(opening=("found",), buttons=(Button(Action.MORE),) if matches.more else ())
+    if turn.conversation.plan is None:
+        turn.update(empty_search=None)
+
+
+def note_the_empty_search(turn: Turn) -> None:
+    """say that nothing fits, and show alternatives in the same place"""
+    query = turn.conversation.query or Query()
+    wanted = " — ".join(filter(None, (query.terms, ", ".join(query.destinations))))
+    turn.update(empty_search=wanted)
+    turn.marks.append(f"missed:{wanted.lower()}")
+    alternatives = turn.event_as(Searched).matches.alternatives
+    _show(turn, alternatives)
+    turn.draft(opening=("nothing_fits",), phrases=("alternatives",) if alternatives else ())
+
+
+def say_that_is_all(turn: Turn) -> None:
+    """say that there are no more options"""
+    turn.draft(opening=("no_more",), buttons=(Button(Action.PERSON),))
+
+
+def say_the_search_failed(turn: Turn) -> None:
+    """say that the search failed, and offer a retry or a person"""
+    turn.update(request_text="")
+    buttons = (Button(Action.RETRY), Button(Action.PERSON))
+    turn.say(asks=(Ask.REQUEST,), question="search_failed", buttons=buttons)
+
+
+@calls(WriteReply)
+def reply(turn: Turn) -> WriteReply | None:
+    """reply; a configured model words the reply to a typed request"""
+    conversation, matches = turn.conversation, turn.event_as(Searched).matches
+    turn.update(request_text="")
+    if not (turn.world.policy.model_writes and conversation.request_text):
+        ask_what_is_pending(turn)
+        return None
+    return WriteReply(
+        situation="found" if matches.fits else "nothing_fits",
+        text=conversation.request_text,
+        trip=conversation.slots.only(_TRIP_SLOTS),
+        products=matches.fits or matches.alternatives,
+        caller_summary=conversation.caller.summary if conversation.caller else "",
+    )
+
+
+def use_the_written_reply(turn: Turn) -> None:
+    """use the model's words where they passed the check"""
+    written = turn.event_as(ReplyWritten)
+    turn.update(summary=written.summary)
+    turn.draft(written=written.reply)
+
+
+def ask_what_is_pending(turn: Turn) -> None:
+    """put the pending question"""
+    conversation = turn.conversation
+    offer, plan, draft = conversation.offer, conversation.plan, conversation.draft
+    asks: tuple[Ask, ...]
+    if offer:
+        asks = (Ask.ACCEPT_OFFER,)
+        turn.say(asks=asks, question=f"offer_{offer.moment.lower()}", buttons=buttons_for(asks))
+    elif plan and not conversation.trip_sent and (plan.products or conversation.slots.destination):
+        question = "plan_ready" if plan.products else "plan_empty"
+        turn.say(asks=(Ask.PRODUCTS,), question=question, buttons=(Button(Action.DONE),))
+    elif plan and not conversation.trip_sent:
+        turn.say(asks=(Ask.DESTINATION,), buttons=(Button(Action.PERSON),))
+    elif draft and draft.cards:
+        turn.say(asks=(Ask.REQUEST,), question="after_cards")
+    else:
+        turn.say(asks=(Ask.REQUEST,), buttons=(Button(Action.PLAN), Button(Action.PERSON)))
+
+
+def note_details(turn: Turn) -> None:
+    """note the values given"""
+    changed = take_values(turn, turn.reading.values)
+    wish = turn.reading.intent is Intent.UNKNOWN and turn.reading.unread
+    if turn.conversation.plan and (wish or set(changed) - set(IDENTITY_SLOTS)):
+        add_to_briefing(turn)
+        turn.draft(opening=("added_to_briefing",) if wish else ())
+
+
+def drop_the_request(turn: Turn) -> None:
+    """drop the request"""
+    forget_trip(turn)
+    turn.draft(opening=("cancelled",))
+
+
+def say_goodbye(turn: Turn) -> None:
+    """say goodbye"""
+    turn.update(offer=None)
+    turn.marks.append("goodbye")
+    turn.say(opening=("goodbye",))
+
+
+# Plans
+
+
+def change_the_plan(turn: Turn) -> None:
+    """add and remove products"""
+    conversation, reading = turn.conversation, turn.reading
+    take_values(turn, replace(reading.values, product=None, destination=None))
+    access = policy.has_proposal_access(conversation.login)
+    plan = conversation.plan or Plan(PlanKind.QUOTE if access else PlanKind.CUSTOM_TOUR)
+    chosen = {p.id: p for p in plan.products if p.id not in reading.remove}
+    shown = {product.id: product for product in conversation.shown}
+    chosen |= {id: shown[id] for id in reading.add if id in shown}
+    products = tuple(chosen.values())
+    if len(products) > MOST_CHOSEN:
+        turn.draft(opening=("plan_full",))
+    elif any(id not in chosen for id in reading.add):
+        turn.draft(opening=("old_button",))
+    if products and conversation.slots.destination is None:
+        fill(turn, Slots(destination=products[0].destination), Source.PRODUCT)
+    finished = reading.intent is Intent.DONE or not (reading.add or reading.remove)
+    plan = Plan(plan.kind, products[:MOST_CHOSEN], finished)
+    turn.update(plan=plan, offer=None, trip_sent=False)
+
+
+def show_the_plan(turn: Turn) -> None:
+    """list what is chosen"""
+    products = _plan(turn).products
+    turn.draft(
+        phrases=("plan",) if products else (),
+        buttons=tuple(Button(Action.REMOVE, product.id) for product in products),
+    )
+
+
+def ask_for_travellers(turn: Turn) -> None:
+    """ask how many travel"""
+    turn.say(asks=(Ask.TRAVELLERS,), question="travellers_for_totals")
+
+
+@calls(MakeProposal)
+def make_the_proposal(turn: Turn) -> MakeProposal:
+    """make the proposal PDF"""
+    conversation = turn.conversation
+    return MakeProposal(
+        conversation.slots, _plan(turn).products, conversation.briefing, conversation.whitelabel
+    )
+
+
+def give_the_proposal(turn: Turn) -> None:
+    """give the PDF's link"""
+    turn.marks.append("proposal")
+    turn.say(
+        phrases=("proposal_ready",),
+        asks=(Ask.REQUEST,),
+        question="after_proposal",
+        link=LinkKind.PROPOSAL,
+        url=turn.event_as(ProposalMade).url,
+    )
+
+
+# Offers
+
+
+def _offer(turn: Turn, moment: Moment, reason: Reason, issue: PendingIssue | None = None) -> None:
+    turn.update(offer=Offer(moment, reason, issue))
+    turn.marks.append(f"offered:{moment}")
+    if issue:
+        turn.draft(phrases=(f"issue_{issue.kind}",))
+
+
+def offer_m1(turn: Turn) -> None:
+    """offer a specialist (M1)"""
+    _offer(turn, Moment.M1, Reason.PRODUCT_NOT_FOUND)
+
+
+def offer_m3(turn: Turn) -> None:
+    """offer a specialist (M3)"""
+    quote = _plan(turn).kind is PlanKind.QUOTE
+    _offer(turn, Moment.M3, Reason.QUOTE if quote else Reason.CUSTOM_TOUR)
+
+
+def offer_m4_for_the_unpriced_item(turn: Turn) -> None:
+    """offer a specialist to price it (M4)"""
+    names = ", ".join(product.name for product in _plan(turn).unpriced)
+    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(IssueKind.UNPRICED_ITEM, names))
+
+
+def offer_m4_for_the_issue_raised(turn: Turn) -> None:
+    """offer a specialist for the issue (M4)"""
+    doubt = turn.reading.intent is Intent.COMMERCIAL_DOUBT
+    kind = IssueKind.COMMERCIAL_DOUBT if doubt else IssueKind.PROPOSAL_ERROR
+    words = turn.event_as(Understood).text[:ISSUE_LENGTH]
+    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(kind, words))
+
+
+def offer_m4_for_the_failed_proposal(turn: Turn) -> None:
+    """offer a specialist to finish the proposal (M4)"""
+    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(IssueKind.PROPOSAL_ERROR))
+
+
+def withdraw_the_offer(turn: Turn) -> None:
+    """withdraw the offer"""
+    plan = turn.conversation.plan
+    turn.update(offer=None, plan=plan if plan and plan.products else None)
+    turn.draft(opening=("all_right",))
+
+
+def say_the_caller_decides(turn: Turn) -> None:
+    """say that Trip only searches for other agents"""
+    turn.update(offer=None)
+    turn.say(opening=("caller_decides",))

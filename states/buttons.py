@@ -1,0 +1,61 @@
+"""What each button means, and which buttons go with each question."""
+
+from states.events import Action, ButtonPressed
+from states.products import PlanKind
+from states.reading import Intent, Reading
+from states.replies import Button
+from states.slots import AccountType, Ask, Booked, Slots, Source
+
+ANSWERS = {
+    "has_account": Slots(has_account=True),
+    "no_account": Slots(has_account=False),
+    "personal": Slots(account_type=AccountType.TRAVELLER),
+    "agency": Slots(account_type=AccountType.AGENCY),
+    "both_booked": Slots(flights_bought=Booked.YES, lodging_booked=Booked.YES),
+    "only_flights": Slots(flights_bought=Booked.YES, lodging_booked=Booked.NO),
+    "only_lodging": Slots(flights_bought=Booked.NO, lodging_booked=Booked.YES),
+    "none_booked": Slots(flights_bought=Booked.NO, lodging_booked=Booked.NO),
+    "flights_yes": Slots(flights_bought=Booked.YES),
+    "flights_no": Slots(flights_bought=Booked.NO),
+    "lodging_yes": Slots(lodging_booked=Booked.YES),
+    "lodging_no": Slots(lodging_booked=Booked.NO),
+}
+
+_INTENTS = {
+    Action.ACCEPT: Intent.YES,
+    Action.DECLINE: Intent.NO,
+    Action.PERSON: Intent.PERSON,
+    Action.CANCEL: Intent.CANCEL,
+    Action.MORE: Intent.MORE,
+    Action.RETRY: Intent.RETRY,
+    Action.ADD: Intent.PICK,
+    Action.REMOVE: Intent.PICK,
+    Action.DONE: Intent.DONE,
+    Action.PLAN: Intent.PLAN,
+    Action.ANSWER: Intent.INFORM,
+    Action.END: Intent.GOODBYE,
+}
+
+
+def reading_of(button: ButtonPressed) -> Reading:
+    action, value = button.action, button.value
+    return Reading(
+        intent=_INTENTS[action],
+        values=ANSWERS.get(value, Slots()) if action is Action.ANSWER else Slots(),
+        plan=PlanKind.CUSTOM_TOUR if action is Action.PLAN else None,
+        add=(value,) if action is Action.ADD else (),
+        remove=(value,) if action is Action.REMOVE else (),
+        source=Source.BUTTON,
+    )
+
+
+def buttons_for(asks: tuple[Ask, ...]) -> tuple[Button, ...]:
+    """The quick answers to a question."""
+    if asks in ((Ask.ACCEPT_OFFER,), (Ask.CONFIRM,)):
+        return (Button(Action.ACCEPT), Button(Action.DECLINE))
+    wanted = set(asks) - {Ask.EMAIL}
+    return tuple(
+        Button(Action.ANSWER, name)
+        for name, values in ANSWERS.items()
+        if values.known().keys() == wanted
+    )

@@ -1,0 +1,67 @@
+"""The scratch pad that guards read and actions write during one step."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from states.conversation import Conversation
+from states.effects import Effect
+from states.events import Event, Understood
+from states.handoff import Handoff, Lead, Session
+from states.policy import World
+from states.reading import Reading
+from states.replies import Relayed, Reply
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(slots=True)
+class Turn:
+    conversation: Conversation
+    event: Event
+    world: World
+    messages: list[Reply | Relayed] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    transitions: list[str] = field(default_factory=list)
+    marks: list[str] = field(default_factory=list)  # milestones, for the funnel and the metrics
+    lead: Lead | None = None
+    follow_up: str | None = None
+
+    def event_as(self, kind: type[E]) -> E:
+        assert isinstance(self.event, kind)
+        return self.event
+
+    @property
+    def reading(self) -> Reading:
+        return self.event_as(Understood).reading
+
+    @property
+    def handoff(self) -> Handoff:
+        assert self.conversation.handoff
+        return self.conversation.handoff
+
+    @property
+    def session(self) -> Session:
+        assert self.handoff.session
+        return self.handoff.session
+
+    def update(self, **changes: Any) -> None:
+        self.conversation = replace(self.conversation, **changes)
+
+    def update_handoff(self, **changes: Any) -> None:
+        self.update(handoff=replace(self.handoff, **changes))
+
+    def draft(self, **parts: Any) -> None:
+        """Add to the next message. Tuples are appended to; other parts are replaced."""
+        draft = self.conversation.draft or Reply()
+        for name, part in parts.items():
+            if isinstance(part, tuple):
+                parts[name] = tuple(dict.fromkeys((*getattr(draft, name), *part)))
+        self.update(draft=replace(draft, **parts))
+
+    def say(self, **parts: Any) -> None:
+        """Complete the next message and send it."""
+        self.draft(**parts)
+        reply = self.conversation.draft
+        assert reply
+        self.messages.append(reply)
+        self.update(draft=None, asks=reply.asks)
