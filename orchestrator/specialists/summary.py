@@ -54,10 +54,6 @@ def describe_request(slots: Slots) -> str | None:
     return str(_SUMMARY["request"].format(trip=plain(_trip(slots))[:LONGEST_REQUEST]))
 
 
-def attachment_notice(name: str, mime: str) -> str:
-    return str(TEXTS["attachment"].format(name=plain(name), mime=plain(mime)))
-
-
 def briefing(envelope: Envelope, brand: str) -> str:
     """The whole envelope, for a person or an agent that gets no Case."""
     references = [
@@ -136,7 +132,7 @@ def trip_lines(slots: Slots, only: Iterable[str] = _TRIP_SLOTS) -> list[str]:
         "children": slots.children == 0,
         "party_size": slots.adults is not None,
         "has_special_needs": slots.special_needs is not None,
-        # Any named tour is taken for a regular experience; the customer did not say so.
+        # The ordinary kind of tour adds nothing to the product's name.
         "services": slots.services == (Service.REGULAR_EXPERIENCE,) and slots.product is not None,
     }
     names = [name for name in only if name in known and not implied.get(name)]

@@ -4,7 +4,6 @@ from datetime import date
 import pytest
 
 from orchestrator.specialists.summary import (
-    attachment_notice,
     briefing,
     describe_request,
     request_lines,
@@ -84,8 +83,3 @@ def test_the_neutral_briefing_holds_the_whole_envelope_and_no_case():
         "Ambiente: test",
     }
     assert "Case" not in text
-
-
-def test_a_files_name_stays_inside_its_notice():
-    notice = attachment_notice("a.pdf\nConta: existente", "application/pdf")
-    assert "a.pdf Conta: existente (application/pdf)" in notice

@@ -1,6 +1,7 @@
 """Authorised calls to one Salesforce org: the token, retries, and what each failure means."""
 
 import asyncio
+import functools
 import json
 import re
 from collections.abc import Collection, Mapping
@@ -36,6 +37,8 @@ _CODES = {
     408: ErrorCode.TIMEOUT,
     429: ErrorCode.OVERLOADED,
 }
+# A session's messages share one address, and httpx parses addresses slowly.
+_url = functools.lru_cache(4096)(httpx.URL)
 
 
 class Refused(SpecialistError):
@@ -148,7 +151,7 @@ class Org:
         while True:
             token = await self.token()
             sent["Authorization"] = f"Bearer {token.value}"
-            url = (token.instance_url if is_data else token.gateway) + path
+            url = _url((token.instance_url if is_data else token.gateway) + path)
             status, reply = await self._exchange(
                 httpx.Request(method, url, headers=sent, content=content),
                 LARGEST_DATA_REPLY if is_data else LARGEST_REPLY,

@@ -61,6 +61,7 @@ async def _push(
     try:
         reply = await org.data("PATCH", f"/composite/sobjects/Case/{key_field}", body)
     except Refused as error:
+        # A refused token is a 400 too, but no record's fault.
         if error.status != 400 or error.code is not ErrorCode.REJECTED:
             raise
         # An unknown field or a wrong type refuses the whole request. Halve it to find the record.

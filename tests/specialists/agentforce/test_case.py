@@ -18,7 +18,7 @@ from orchestrator.specialists.agentforce.fields import FIELDS
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from states.handoff import Account, IssueKind, Match, Moment, PendingIssue, Presence, Reason
 from states.products import Product
-from states.slots import AccountType, Booked, Budget, Preference, Service
+from states.slots import AccountType, Booked, Budget, Preference, Service, Slots
 from tests.support.agentforce import BALLOON, BARE, with_slots
 
 DESCRIBE = Path(__file__).parents[3] / "fixtures" / "case_describe.json"
@@ -343,3 +343,24 @@ def test_a_bad_mapping_file_is_refused_with_its_cause(tmp_path, text, cause):
     encoding = "cp1252" if "UTF-8" in cause else "utf-8"
     with pytest.raises(SetupError, match=f"^AGENTFORCE_FIELD_MAP: .*{cause}"):
         case(BALLOON, **mapped(tmp_path, text, encoding))
+
+
+def test_the_manuals_examples_are_true(tmp_path):
+    manual = (DESCRIBE.parents[1] / "docs" / "agentforce.md").read_text("utf-8")
+    slots = Slots(
+        account_type=AccountType.TRAVELLER,
+        name="Rui Prado",
+        email="rui@example.com",
+        phone="5521988887777",
+        destination="Bonito",
+        start_date=date(2027, 7, 14),
+        adults=2,
+        product="mergulho",
+        flights_bought=Booked.NO,
+        lodging_booked=Booked.UNANSWERED,
+    )
+    envelope = replace(BALLOON, slots=slots, account=Account(Match(Presence.NEW)), briefing=())
+    assert context(envelope) in manual
+    mapping = manual.partition("```toml")[2].partition("```")[0]
+    assert case(envelope, **mapped(tmp_path, mapping))["Destination__c"] == "Bonito"
+    assert [field.name for field in FIELDS if f"`{field.name}`" not in manual] == []
