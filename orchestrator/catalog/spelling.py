@@ -7,6 +7,7 @@ is not evidence of a typo. Only the slips that fingers and ears make are mended.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -30,7 +31,7 @@ _SOUNDS = [
 _NEIGHBOURS = {
     pair
     for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-    for left, right in zip(row, row[1:], strict=False)
+    for left, right in pairwise(row)
     for pair in (left + right, right + left)
 }
 
