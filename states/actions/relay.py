@@ -121,6 +121,7 @@ def warn_of_a_lost_message(turn: Turn) -> None:
     """say that the last message may not have arrived"""
     world = turn.world
     turn.update_handoff(deadline=world.now + world.policy.idle_after)
+    turn.marks.append("undelivered")
     turn.say(phrases=("may_not_have_arrived",), buttons=_END)
 
 
@@ -219,6 +220,7 @@ def give_whatsapp_after_a_failed_call(turn: Turn) -> None:
     """give the WhatsApp link; later requests go straight there"""
     code = turn.event_as(SpecialistFailed).code
     cause = Cause.RELAY_FAILED if turn.handoff.answered else Cause.OPEN_FAILED
+    turn.marks.append("undelivered")
     _fail(turn, code, cause, Outcome.UNKNOWN if code in _OUTCOME_UNKNOWN else Outcome.FAILED)
 
 

@@ -1,0 +1,72 @@
+"""What a running server does besides turns: sweeps, health, readiness and metrics."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+from sqlalchemy import text
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from orchestrator.core import Core
+from orchestrator.privacy.retention import sweep_expired
+from orchestrator.store.records import StoreUnavailable
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 1
+RETENTION_SECONDS = 3600
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    while True:
+        try:
+            await chore()
+        except StoreUnavailable as error:
+            log.error("cannot sweep", extra={"cause": str(error)})
+        except Exception:
+            log.exception("a sweep failed")
+        await asyncio.sleep(seconds)
+
+
+@asynccontextmanager
+async def serving(core: Core) -> AsyncIterator[None]:
+    async with core.running():
+        chores = [
+            asyncio.create_task(_every(SWEEP_SECONDS, core.runner.sweep)),
+            asyncio.create_task(_every(RETENTION_SECONDS, lambda: sweep_expired(core))),
+        ]
+        try:
+            yield
+        finally:
+            for chore in chores:
+                chore.cancel()
+            await asyncio.wait(chores)
+
+
+def routes(core: Core) -> list[BaseRoute]:
+    async def health(_: Request) -> Response:
+        return PlainTextResponse("ok")
+
+    async def readiness(_: Request) -> Response:
+        if not core.runner.accepting:
+            return PlainTextResponse("shutting down", 503)
+        try:
+            await core.store.run(lambda connection: connection.scalar(text("SELECT 1")))
+        except StoreUnavailable:
+            return PlainTextResponse("the database is unavailable", 503)
+        return PlainTextResponse("ok")
+
+    def metrics(_: Request) -> Response:
+        registry = REGISTRY
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            registry = CollectorRegistry()
+            MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return [Route("/healthz", health), Route("/readyz", readiness), Route("/metrics", metrics)]

@@ -1,0 +1,1 @@
+"""Load, step, commit, perform effects, feed the results back."""

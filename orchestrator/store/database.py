@@ -1,0 +1,121 @@
+"""Opening a database: its engine, its format and its environment."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import SQLModel
+
+from orchestrator.errors import SetupError
+from orchestrator.store.tables import MetaRow, table
+
+FORMAT = "1"  # the newest migration
+_MIGRATION_LOCK = 0x7472_6970
+_EXAMPLES = "use sqlite:///trip.db or postgresql://user@host/database"
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA synchronous=FULL")
+    # Erased people must not linger in free pages.
+    connection.execute("PRAGMA secure_delete=ON")
+
+
+def _create_engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise SetupError(f"TRIP_DATABASE_URL: not a database URL; {_EXAMPLES}") from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 5},
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SetupError(f"TRIP_DATABASE_URL: {_EXAMPLES}")
+    engine = create_engine(
+        url,
+        paramstyle="named",
+        connect_args={"isolation_level": "IMMEDIATE", "timeout": 10},
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _tune_sqlite)
+    return engine
+
+
+class Database:
+    """Usable from any thread. Commands and the console read through `engine`."""
+
+    def __init__(self, address: str) -> None:
+        self.engine = _create_engine(address)
+        self.is_postgres = self.engine.dialect.name == "postgresql"
+
+    @property
+    def path(self) -> Path:
+        """An SQLite database's file."""
+        return Path(str(self.engine.url.database))
+
+    def insert(self, row: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that takes ON CONFLICT clauses."""
+        return postgresql.insert(table(row)) if self.is_postgres else sqlite.insert(table(row))
+
+    def prepare(self, environment: str) -> None:
+        """Bring the tables up to date, and refuse another environment's database."""
+        try:
+            with self.engine.begin() as connection:
+                self._lock(connection)
+                self._migrate(connection)
+                self._claim(connection, environment)
+        except exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise SetupError(f"TRIP_DATABASE_URL: cannot open the database: {cause}") from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _lock(self, connection: Connection) -> None:
+        """Servers that start together take turns."""
+        if self.is_postgres:
+            connection.execute(text("SELECT pg_advisory_xact_lock(:n)"), {"n": _MIGRATION_LOCK})
+        else:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def _migrate(self, connection: Connection) -> None:
+        if inspect(connection).has_table("alembic_version"):
+            stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
+            if stored == FORMAT:
+                return
+        # Alembic is slow to import, and most starts have nothing to migrate.
+        from alembic import command, config, util
+
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "orchestrator.store:migrations")
+        try:
+            command.upgrade(settings, "head")
+        except util.CommandError:
+            raise SetupError(
+                "TRIP_DATABASE_URL: the database was written by a newer Trip, or another program"
+            ) from None
+
+    def _claim(self, connection: Connection, environment: str) -> None:
+        meta = table(MetaRow)
+        claim = self.insert(MetaRow).values(name="environment", value=environment)
+        connection.execute(claim.on_conflict_do_nothing())
+        owner = connection.scalar(select(meta.c.value).where(meta.c.name == "environment"))
+        if owner != environment:
+            raise SetupError(
+                f"TRIP_ENVIRONMENT is {environment!r}, but the database belongs to {owner!r}"
+            )
