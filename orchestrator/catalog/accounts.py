@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from stdnum.br import cnpj as cnpj_rules
+from stdnum.br import cpf
 
 from orchestrator.catalog.tables import (
     Layout,
@@ -21,7 +22,7 @@ LAYOUT = Layout(
     headers={
         "id": ("id", f"(id|cod|codigo){_OF}|(account|user) id"),
         "email": (f"e ?mail{_OF}", "e ?mail .*|endereco de e ?mail"),
-        "cnpj": (f"cnpj{_OF}",),
+        "cnpj": (f"cnpj{_OF}", ".*cnpj.*"),
     },
     required=(("id",), ("email", "cnpj")),
 )
@@ -60,7 +61,7 @@ class LocalAccounts:
         # Spreadsheets drop leading zeros; the check digits confirm the repair.
         if cnpj and cnpj_rules.is_valid(cnpj.zfill(14)):
             _remember(self._cnpjs, cnpj.zfill(14), match)
-        elif cnpj:
+        elif cnpj and not cpf.is_valid(cnpj):  # a "CPF/CNPJ" column holds both
             causes.append("the CNPJ is not valid")
         if causes:
             raise ValueError(" and ".join(causes))

@@ -6,13 +6,15 @@ word was found. Products are numbered in catalogue order, which is the order of 
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from enum import StrEnum
 from functools import cache
+from statistics import median_low
 
-from orchestrator.catalog.places import gazetteer, parts, spelling
+from orchestrator.catalog.places import bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import Speller
-from orchestrator.catalog.words import Phrases, split, stem, vocabulary
+from orchestrator.catalog.words import CHEAP, Phrases, split, stem, vocabulary
 from orchestrator.text import fold
 from states.products import Product
 
@@ -23,6 +25,8 @@ _DENIED = re.compile(
     r"|\bnao inclu\w+ ?:[^.!)]*"
 )
 _LEFT_OUT = re.compile(r"\b(nao (\w+ )?inclu\w+|a parte|opciona(l|is)|por conta d\w+)\b")
+# In a name, these are extras: "Jantar com vista para os balões" is no balloon ride.
+_ASIDE = re.compile(r"\b(?:com|inclui|incluindo) (?:vista|transfer|tran?slado|transporte)\b.*")
 _SENTENCE = re.compile(r"[.;!()]| - ")
 
 
@@ -47,7 +51,16 @@ def all_of(*expressions: str) -> str:
     return f"({' AND '.join(expressions)})"
 
 
+def named(key: str) -> str:
+    return any_of(token(Field.NAME, key), token(Field.BROADER, key))
+
+
+def mentioned(key: str) -> str:
+    return any_of(named(key), token(Field.DESCRIPTION, key))
+
+
 EVERYTHING = "all"
+COUNTRY_UNKNOWN = "unknown"
 NOTHING = "zero"  # no product has this token
 
 
@@ -79,7 +92,7 @@ class Index:
             database.execute("INSERT INTO products (products) VALUES ('optimize')")
         self.speller = Speller(self._stems)
         self.place_speller = Speller(self.places)
-        self.place_phrases = Phrases(dict.fromkeys(self.places))
+        self.place_phrases = Phrases(self.places)
 
     def first(self, count: int, *tiers: str) -> list[Product]:
         """The first products that match, those of an earlier tier ahead of the rest."""
@@ -100,10 +113,13 @@ class Index:
     def _documents(self) -> Iterator[str]:
         # Destinations, types and descriptions repeat.
         located, describe = cache(self._locate), cache(self._describe)
+        cheap = _cheaper_half(self._products)
         for product in self._products:
-            places, place_tokens = located(product.destination)
-            words, without = _affirmed(product.name)
-            words, visits = _without_own_place(words, places)
+            places, phrases, place_tokens = located(product.destination)
+            name = fold(product.name)
+            aside = "".join(_ASIDE.findall(name))
+            words, without = _affirmed(name.removesuffix(aside))
+            words, visits = _without_own_place(words, places, phrases)
             yield " ".join(
                 (
                     EVERYTHING,
@@ -111,16 +127,21 @@ class Index:
                     *(token(Field.VISITS, key) for key in visits),
                     *self._tokens(words, Field.NAME, Field.BROADER),
                     *self._tokens(without, Field.WITHOUT),
+                    token(Field.DESCRIPTION, CHEAP) if cheap(product) else "",
+                    describe(aside, Field.DESCRIPTION, Field.DESCRIPTION),
                     describe(product.type, Field.NAME, Field.BROADER),
                     describe(product.description, Field.DESCRIPTION, Field.DESCRIPTION),
                 )
             )
 
-    def _locate(self, destination: str) -> tuple[set[str], str]:
+    def _locate(self, destination: str) -> tuple[set[str], Phrases, str]:
         places = gazetteer().covering(destination)
         self.places |= places
         self.place_names |= {name: None for name in parts(destination) if len(spelling(name)) > 2}
-        return places, " ".join(token(Field.PLACE, key) for key in places)
+        tokens = [token(Field.PLACE, key) for key in places]
+        if places.isdisjoint(gazetteer().countries):
+            tokens.append(COUNTRY_UNKNOWN)
+        return places, Phrases(places), " ".join(tokens)
 
     def _describe(self, text: str, field: Field, broader: Field) -> str:
         words, without = _affirmed(text)
@@ -138,21 +159,34 @@ class Index:
         return tokens
 
 
-def _without_own_place(words: list[str], own: set[str]) -> tuple[list[str], list[str]]:
+def _cheaper_half(products: Sequence[Product]) -> Callable[[Product], bool]:
+    """Among those of the same destination and currency."""
+    prices: dict[tuple[str, str], list[Decimal]] = {}
+    for product in products:
+        if product.price is not None:
+            prices.setdefault((product.destination, product.currency), []).append(product.price)
+    middle = {group: median_low(amounts) for group, amounts in prices.items()}
+    return lambda p: p.price is not None and p.price <= middle[p.destination, p.currency]
+
+
+def _without_own_place(
+    words: list[str], own: set[str], own_phrases: Phrases
+) -> tuple[list[str], list[str]]:
     """A name's words, less its destination ("Porto Seguro" sells no "seguro"), and the other
     places of the same country that it names."""
     known = gazetteer()
     kept, visits = [], []
-    position = 0
-    while position < len(words):
-        size = known.phrases.at(words, position)
-        phrase = words[position : position + (size or 1)]
-        position += len(phrase)
-        if size and (name := " ".join(phrase)) not in known.also_words:
-            key = known.keys[name]
-            if key in own:
+    start = 0
+    while start < len(words):
+        size = max(known.phrases.at(words, start), own_phrases.at(words, start))
+        phrase = words[start : start + (size or 1)]
+        start += len(phrase)
+        if size:
+            name = " ".join(phrase)
+            if name in own and name == bare(name):
                 continue
-            if known.around(key) & known.countries & own:
+            key = known.keys.get(name, name)
+            if known.is_unmistakable(name) and known.around(key) & known.countries & own:
                 visits.append(key)
         kept += phrase
     return kept, visits

@@ -21,7 +21,9 @@ _CURRENCIES = {
     }.items()
     for name in names
 }
-_UNPRICED = re.compile(r"[-–—]*|n/?[ad]|null|(preco )?sob consulta|(a )?(consultar|combinar)")
+_UNPRICED = re.compile(
+    r"(r\$ ?)?[-–—]*|n/?[ad]|null|(preco )?sob consulta|(a )?(consultar|combinar)"
+)
 _FREE = re.compile(r"gratis|gratuit[oa]|free")
 _PRICE = re.compile(r"([^\d.,(−-]*)(\d(?:[\d.,' ’]*\d)?)([^\d.,)−-]*)")
 _LONE_MARK = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # 1.250: a thousand or one?
@@ -54,7 +56,6 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
     if stated and not currency:
         raise ValueError(f"unknown currency {stated!r}; use a code such as BRL")
     text = cell_text(value)
-    amount: Decimal | None
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         amount = Decimal(text)
     elif _UNPRICED.fullmatch(fold(text)):
@@ -64,7 +65,7 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
     else:
         amount, currency = _parse_text(text, currency, thousands)
     if not (amount.is_finite() and 0 <= amount < _TOO_MUCH):
-        raise ValueError(f"the price {text!r} is negative or too large")
+        raise ValueError(f"the price {text!r} is out of range")
     currency = currency or "BRL"
     # A formula's result is rounded as the spreadsheet shows it.
     places = max(2, get_currency_precision(currency))

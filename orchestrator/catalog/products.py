@@ -24,7 +24,8 @@ LAYOUT = Layout(
     headers={
         "id": ("id", f"(id|cod|codigo|code|sku|ref|referencia){_OF}|product (id|code)"),
         "name": ("name|nome", f"(nome|titulo|title){_OF}|product name", _THING),
-        "destination": ("destination|destino", "cidade( (de )?destino)?|city", "local|localidade"),
+        "destination": ("destination|destino", "destinos|destinations"),
+        "city": ("cidade( (de )?destino)?|city", "localidade"),
         "region": ("region|regiao", "estado|uf|state"),
         "country": ("country|pais",),
         "type": (f"(type|tipo)( d[eoa] {_THING})?", "categoria|category"),
@@ -38,7 +39,7 @@ LAYOUT = Layout(
         "url": (f"(url|link){_OF}", "pagina|site"),
         "image": ("image|imagem|foto", "(url|link) (da )?(imagem|foto)|(image|imagem|foto) url"),
     },
-    required=(("id",), ("name",), ("destination",)),
+    required=(("id",), ("name",), ("destination", "city")),
 )
 _LONGEST = {"id": 100, "name": 300, "destination": 200}
 
@@ -54,6 +55,7 @@ def parse_product(row: Row, thousands: str = "") -> Product:
     """Raise ValueError with the cause. `thousands` holds the marks known to group thousands."""
     headers = columns(LAYOUT, tuple(row))
     cells = {name: cell_text(row[header]) for name, header in headers.items()}
+    cells["destination"] = _destination(cells)
     for name, longest in _LONGEST.items():
         if not cells.get(name):
             raise ValueError(f"the {name} is empty")
@@ -62,14 +64,10 @@ def parse_product(row: Row, thousands: str = "") -> Product:
     price_header = headers.get("price", "")
     stated = cells.get("currency") or _currency_in(price_header)
     price, currency = parse_price(row[price_header] if price_header else None, stated, thousands)
-    destination = cells["destination"]
-    for wider in (cells.get("region"), cells.get("country")):
-        if wider and fold(wider) not in fold(destination).split(", "):
-            destination += f", {wider}"
     return Product(
         id=identifier(cells["id"]),
         name=cells["name"],
-        destination=destination,
+        destination=cells["destination"],
         type=cells.get("type", ""),
         price=price,
         currency=currency,
@@ -77,6 +75,16 @@ def parse_product(row: Row, thousands: str = "") -> Product:
         url=_web_address(cells.get("url", "")),
         image=_web_address(cells.get("image", "")),
     )
+
+
+def _destination(cells: Row) -> str:
+    """From the narrowest place to the widest, as in "Paris, França"."""
+    places: dict[str, str] = {}
+    if cells.get("destination") or cells.get("city"):
+        for name in ("city", "destination", "region", "country"):
+            for place in filter(None, cells.get(name, "").split(", ")):
+                places.setdefault(fold(place), place)
+    return ", ".join(places.values())
 
 
 def _currency_in(header: str) -> str:

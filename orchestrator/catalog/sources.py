@@ -68,6 +68,8 @@ def open_catalog(settings: CatalogSettings) -> Catalog:
         _report("TRIP_CATALOG", file.problems, kept=len(file.products))
     except BadFile as error:
         raise SetupError(f"TRIP_CATALOG: {settings.catalog}: {error}") from None
+    if file.ignored_columns:
+        logger.warning("Catalogue columns ignored", extra={"columns": file.ignored_columns})
     return LocalCatalog(file.products)
 
 

@@ -17,7 +17,8 @@ _SOUNDS = [
     for pattern, replacement in (
         (r"[cs]h", "x"),
         (r"ph", "f"),
-        (r"(?<![ln])h", ""),
+        (r"(?<=[ln])h", "i"),
+        (r"h", ""),
         (r"y", "i"),
         (r"w", "v"),
         (r"s?c(?=[ei])|z|c(?=ao$)", "s"),
@@ -46,7 +47,7 @@ def _sound(word: str) -> str:
 def _is_slip(typed: str, word: str) -> bool:
     """Whether one edit between the two is more likely a slip than another word."""
     if len(typed) != len(word):
-        # A last letter makes other words: Roma and romã, cavalo and cavalos, Palma and Palmas.
+        # A last letter makes other words: Palma and Palmas, canto and cantor.
         return len(word) >= 6 and (len(word) >= 8 or typed[-1] == word[-1])
     differences = [a + b for a, b in zip(typed, word, strict=True) if a != b]
     if len(differences) == 2:  # two letters swapped

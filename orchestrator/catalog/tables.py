@@ -20,10 +20,11 @@ from orchestrator.text import fold
 
 MOST_BYTES = 200_000_000
 _HEADER_WITHIN = 30  # rows
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Row = Mapping[str, Any]
-_Lines = list[tuple[int, Sequence[Any]]]
+_Line = tuple[int, Sequence[Any]]
 
 
 class BadFile(Exception):
@@ -85,7 +86,7 @@ def _plain_header(header: str) -> str:
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
-        return " ".join(value.split())
+        return " ".join((value if value.isprintable() else _INVISIBLE.sub("", value)).split())
     if isinstance(value, float) and value.is_integer():  # spreadsheets have no integers
         return str(int(value))
     if isinstance(value, list | dict):
@@ -109,6 +110,8 @@ def read_table(path: Path, layout: Layout) -> Table:
         data = path.read_bytes()
     except OSError as error:
         raise BadFile(error.strerror) from None
+    if not data.strip():
+        raise BadFile("the file is empty; even with no rows it needs its header")
     try:
         if data.startswith(_WORKBOOK_MARKS):
             return _read_workbook(data, layout)
@@ -162,7 +165,7 @@ def _read_csv(text: str, layout: Layout) -> Table:
     separator, start = _find_header(",;\t|", top, layout)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     physical = io.StringIO(text, newline="").readlines()
-    lines: _Lines = []
+    lines: list[_Line] = []
     number = 1
     try:
         for cells in reader:
@@ -200,7 +203,7 @@ def _find_header(
     raise BadFile(f"no header row has a column for: {', '.join(fewest)}")
 
 
-def _under_header(lines: _Lines, layout: Layout) -> Table:
+def _under_header(lines: Sequence[_Line], layout: Layout) -> Table:
     (_, header), *body = lines
     names = tuple(cell_text(cell) for cell in header)
     columns(layout, names)  # refuses two columns for one field

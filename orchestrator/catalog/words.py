@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
@@ -12,7 +12,9 @@ from typing import Any
 from orchestrator.catalog.spelling import Speller
 from orchestrator.text import fold
 
+CHEAP = "barato"
 _WORD = re.compile(r"[^\W_]+")
+_PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "ı": "i", "đ": "d", "ß": "ss", "œ": "oe"})
 _ENDINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -47,7 +49,8 @@ def load_data(name: str) -> dict[str, Any]:
 
 def split(text: str) -> list[str]:
     """Lower-case words without accents. Nothing else survives, so no text is query syntax."""
-    return _WORD.findall(fold(text))
+    folded = fold(text)
+    return _WORD.findall(folded if folded.isascii() else folded.translate(_PLAIN_LETTERS))
 
 
 @lru_cache(maxsize=100_000)
@@ -65,7 +68,7 @@ def listed(text: str) -> list[str]:
 class Phrases:
     """Finds the longest known phrase at a position."""
 
-    def __init__(self, keys: Mapping[str, object]) -> None:
+    def __init__(self, keys: Collection[str]) -> None:
         self._keys = keys
         self._longest: dict[str, int] = {}
         for key in keys:
@@ -99,6 +102,12 @@ class Vocabulary:
                     broader.setdefault(head[phrase], []).append(head[key(wide)])
         for phrase, name in head.items():
             self._senses[phrase] = Sense(name, Role.KIND, tuple(broader.get(name, ())))
+        for phrase in map(key, listed(data["cheap"])):
+            self._senses[phrase] = Sense(CHEAP, Role.SOFT)
+        self.details, self.labels, self.stops = (
+            frozenset(head.get(key(phrase), key(phrase)) for phrase in listed(data[name]))
+            for name in ("details", "labels", "stops")
+        )
         self._phrases = Phrases(self._senses)
         self.speller = Speller(word for phrase in self._senses for word in phrase.split())
 

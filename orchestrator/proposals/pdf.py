@@ -40,7 +40,7 @@ _DRAWING = threading.Lock()  # reportlab's fonts are shared, and not safe across
 
 
 def render(proposal: MakeProposal, *, brand: str, reference: str, issued: date) -> bytes:
-    """The same arguments give the same bytes. It takes tens of milliseconds: use a thread."""
+    """The same arguments give the same bytes. It takes milliseconds of CPU: use a thread."""
     if proposal.whitelabel:
         brand = (urlsplit(proposal.whitelabel).hostname or "").removeprefix("www.")
     label = _WORDS["reference"].format(reference=reference)
@@ -193,7 +193,7 @@ def _row(product: Product, travellers: int | None) -> list[object]:
     facts = _joined(product.destination, product.type, words["code"].format(id=product.id))
     about = [paragraph(product.name, look.STRONG), paragraph(facts, look.SMALL)]
     if product.description:
-        about.append(paragraph(product.description, look.SMALL, longest=1000))
+        about.append(paragraph(product.description, look.SMALL, longest=600))
 
     def cost(people: int) -> str:
         if product.price is None:

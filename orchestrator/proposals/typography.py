@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 from xml.sax.saxutils import escape
 
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import registerFont
@@ -19,7 +19,7 @@ INK, MUTED, ACCENT = HexColor("#1c2b33"), HexColor("#566770"), HexColor("#0b5563
 RULE, TINT = HexColor("#d5dee2"), HexColor("#edf5f6")
 
 
-def _style(font: str, size: float, colour: object, **more: Any) -> ParagraphStyle:
+def _style(font: str, size: float, colour: Color, **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
         "", fontName=font, fontSize=size, leading=size * 1.35, textColor=colour, **more
     )

@@ -22,7 +22,9 @@ REQUESTS = [
 
 
 def invented(rng):
-    syllables = (rng.choice("bcdfglmnprstv") + rng.choice("aeiou") for _ in range(rng.randint(3, 5)))
+    syllables = (
+        rng.choice("bcdfglmnprstv") + rng.choice("aeiou") for _ in range(rng.randint(3, 5))
+    )
     return "".join(syllables).title()
 
 
@@ -65,7 +67,9 @@ async def main():
     read = time.process_time()
     catalog = LocalCatalog(products)
     indexed = time.process_time()
-    print(f"{len(products):,} products: read {read - start:.1f} s, index {indexed - read:.1f} s CPU")
+    print(
+        f"{len(products):,} products: read {read - start:.1f} s, index {indexed - read:.1f} s CPU"
+    )
 
     wall, cpu, fitted = [], [], 0
     for _ in range(SEARCHES):

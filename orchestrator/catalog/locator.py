@@ -1,0 +1,105 @@
+"""Finding the customer's places and words among a catalogue's, typos allowed."""
+
+from collections.abc import Sequence
+
+from orchestrator.catalog.index import (
+    COUNTRY_UNKNOWN,
+    NOTHING,
+    Field,
+    Index,
+    all_of,
+    any_of,
+    named,
+    token,
+)
+from orchestrator.catalog.places import bare, gazetteer, parts, spelling
+from orchestrator.catalog.spelling import mend
+from orchestrator.catalog.words import Role, split, stem, vocabulary
+
+MOST_WORDS = 40  # a longer request or place name fits nothing
+MOST_DESTINATIONS = 20
+
+
+class Locator:
+    """Places come back as index expressions."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def where(self, destinations: Sequence[str]) -> str | None:
+        places, landmarks = [], []
+        for names in filter(None, map(parts, destinations[:MOST_DESTINATIONS])):
+            if key := self._key(names[0]):
+                places.append(self._qualified(key, names[1:3]))
+            else:
+                landmarks.append(self.landmark(split(names[0])))
+        if not (places or landmarks):
+            return None
+        # Paris and the Louvre is the Louvre, not all of Paris.
+        return any_of(*(self._narrow(place, landmarks) for place in places), *landmarks)
+
+    def place(self, key: str) -> str:
+        """A destination or, failing that, the stop of a day trip."""
+        return token(Field.PLACE if key in self._index.places else Field.VISITS, key)
+
+    def place_at(self, words: Sequence[str], start: int) -> int:
+        """How many words the place's name has; 0 when none starts here."""
+        return max(gazetteer().phrases.at(words, start), self._index.place_phrases.at(words, start))
+
+    def landmark(self, words: Sequence[str]) -> str:
+        if len(words) > MOST_WORDS:
+            return NOTHING
+        senses = list(vocabulary().senses(self.mended(words)))
+        if all(sense.role is Role.SOFT for sense in senses):
+            return NOTHING
+        return all_of(*(named(sense.key) for sense in senses))
+
+    def mended(self, words: Sequence[str]) -> list[str]:
+        return " ".join(map(self._mend, words)).split()
+
+    def _qualified(self, key: str, wider_names: Sequence[str]) -> str:
+        place = self.place(key)
+        for wider in filter(None, map(self._key, wider_names)):
+            if wider in gazetteer().countries:
+                place = all_of(place, any_of(self.place(wider), COUNTRY_UNKNOWN))
+            else:
+                place = self._narrow(place, [self.place(wider)])
+        return place
+
+    def _narrow(self, place: str, others: Sequence[str]) -> str:
+        both = all_of(place, any_of(NOTHING, *others))
+        return both if others and self._index.first(1, both) else place
+
+    def _key(self, name: str) -> str | None:
+        known = gazetteer()
+        typed = spelling(name)
+        for text in dict.fromkeys((typed, bare(typed))):
+            if text in known.keys or text in self._index.places:
+                return known.key(text)
+            if stem(text) in vocabulary().speller or stem(text) in self._index.speller:
+                continue  # a real word is no typo
+            meant = set(map(known.key, mend(text, known.speller, self._index.place_speller)))
+            if len(meant) == 1:
+                return meant.pop()
+        # "Paris França": a place, then one that holds it.
+        words = typed.split()
+        if size := self.place_at(words, 0):
+            key = known.key(" ".join(words[:size]))
+            if known.key(" ".join(words[size:])) in known.around(key):
+                return key
+        return None
+
+    def _mend(self, word: str) -> str:
+        """The word as typed, unless it is unknown and just one sense is a slip away."""
+        spellers = vocabulary().speller, self._index.speller
+        place_words = gazetteer().word_speller
+        if word in place_words or word in self._index.places:
+            return word
+        if any(stem(word) in speller for speller in spellers):
+            return word
+        # A slip in the ending misleads the stemmer, so the whole word is tried too.
+        meant = mend(stem(word), *spellers) or mend(word, *spellers)
+        if not meant:
+            meant = [key] if (key := self._key(word)) else mend(word, place_words)
+        senses = {vocabulary().at([each], 0)[0].key for each in meant}
+        return meant[0] if len(senses) == 1 else word
