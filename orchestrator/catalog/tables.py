@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
 
 from orchestrator.text import fold
 
@@ -87,7 +86,7 @@ def _plain_header(header: str) -> str:
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return " ".join((value if value.isprintable() else _INVISIBLE.sub("", value)).split())
-    if isinstance(value, float) and value.is_integer():  # spreadsheets have no integers
+    if isinstance(value, float) and value.is_integer():  # 7.0 is the id 7
         return str(int(value))
     if isinstance(value, list | dict):
         raise ValueError("a value is a list or an object, where text is expected")
@@ -122,7 +121,7 @@ def read_table(path: Path, layout: Layout) -> Table:
         if path.suffix.lower() == ".json" or re.match(r'\s*(\[\s*[{\]]|\{\s*")', content):
             return _read_json(content)
         return _read_csv(content, layout)
-    except (ValueError, CalamineError) as error:
+    except ValueError as error:
         raise BadFile(str(error)) from None
 
 
@@ -146,11 +145,9 @@ def _read_json(text: str) -> Table:
 
 
 def _read_workbook(data: bytes, layout: Layout) -> Table:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {
-        name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        for name in book.sheet_names
-    }
+    from orchestrator.catalog.workbook import read_sheets  # openpyxl is slow to import
+
+    sheets = read_sheets(data)
     name, start = _find_header(sheets, lambda name: sheets[name], layout)
     for other, rows in sheets.items():
         if other != name and any(not _missing(row, layout) for row in rows[:_HEADER_WITHIN]):

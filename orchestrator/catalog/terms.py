@@ -19,6 +19,7 @@ from orchestrator.catalog.words import Role, Sense, split, stem, vocabulary
 
 _WITH = frozenset(("com", "incluindo", "inclua"))
 _WITHOUT = frozenset(("sem", "nao", "exceto", "nem"))
+_OF = frozenset(("de", "do", "da", "dos", "das"))
 _AT = frozenset(("em", "no", "na", "para", "pra", "pro", "pelo", "ao"))
 
 
@@ -37,7 +38,7 @@ class Wish:
     def tiers(self) -> tuple[str, ...]:
         """What fits, from the best fit to the loosest."""
         fits = all_of(EVERYTHING, *self.required)
-        if self.anchors:
+        if self.literal:
             fits = all_of(fits, any_of(*self.anchors))
         if self.refused:
             fits = f"({fits} NOT {any_of(*self.refused)})"
@@ -45,12 +46,12 @@ class Wish:
         liked = any_of(NOTHING, *self.preferred)
         return all_of(literal, liked), literal, all_of(fits, liked), fits
 
-    def require(self, sense: Sense, as_extra: bool, or_else: str = NOTHING) -> None:
+    def require(self, sense: Sense, as_extra: bool, before_of: bool, or_else: str) -> None:
         """A description can confirm a detail, but never what the product is."""
         detail = (
             sense.key in vocabulary().details
             or (as_extra and bool(self.required))
-            or (self.has_subject and sense.role is Role.OTHER)
+            or ((self.has_subject or before_of) and sense.role is Role.OTHER)
         )
         self.has_subject |= not detail
         self.required.append(any_of((mentioned if detail else named)(sense.key), or_else))
@@ -84,6 +85,7 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
             if placed:  # a second place is where the product goes: "transfer para Búzios"
                 visits = token(Field.VISITS, key), locator.landmark(words[start : start + size])
                 wish.required.append(any_of(locator.place(key), *visits))
+                wish.anchors += visits
             else:
                 places.append(locator.place(key))
         elif word == "ou" and wish.required:
@@ -101,7 +103,8 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
         else:
             # "Vinho do Porto" is also any wine in Porto.
             or_else = token(Field.PLACE, key) if place_size == size else NOTHING
-            wish.require(sense, as_extra=mood in _WITH, or_else=or_else)
+            before_of = not _OF.isdisjoint(words[start + size : start + size + 1])  # "casa de fado"
+            wish.require(sense, mood in _WITH, before_of, or_else)
         start += size
     return [wish for wish in wishes if wish.required] or wishes, places
 

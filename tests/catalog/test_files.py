@@ -82,6 +82,26 @@ def test_a_workbook_is_read_past_its_cover_and_title(tmp_path):
     assert list(map(str, file.problems)) == ["line 6: the name is empty"]
 
 
+def test_a_workbook_is_read_as_it_shows(tmp_path):
+    book = Workbook()
+    sheet = book.active
+    sheet.append(["id", "name", "destination", "price"])
+    formats = ["[$€-2] #,##0.00", '"R$" #,##0.00', "[$R$-416] 0.00", '0.00 "USD"', "[$-416]0.00"]
+    for number, shown_as in enumerate(formats, 2):
+        sheet.append([number, "Tour", "Roma", 45])
+        sheet.cell(number, 1).number_format = "0000"
+        sheet.cell(number, 4).number_format = shown_as
+    sheet.append([9, "Tour", "Roma", "#DIV/0!"])
+    sheet.merge_cells("C2:C7")
+    book.save(tmp_path / "catalog.xlsx")
+    file = read_catalog(tmp_path / "catalog.xlsx")
+    assert file.products == [
+        Product(f"000{number}", "Tour", "Roma", price=Decimal(45), currency=currency)
+        for number, currency in enumerate(["EUR", "BRL", "BRL", "USD", "BRL"], 2)
+    ]
+    assert [problem.number for problem in file.problems] == [7]
+
+
 def test_a_header_alone_is_an_empty_catalogue(read):
     assert read("id,name,destination\n").products == []
 
@@ -117,7 +137,7 @@ def test_bad_rows_are_reported_by_line_and_left_out(read):
         ('id,name,destination\n1,"Tour,Roma\n2,Guia,Roma', "line 2: a quotation mark"),
         ('id,name,destination\n1,"Tour,Roma\n2,"Guia",Roma', "line 2: a quotation mark"),
         ('[{"id": 1,', "invalid JSON"),
-        (b"PK\x03\x04 cut short", "."),
+        (b"PK\x03\x04 cut short", "save it as xlsx"),
         (bytes(range(256)), "not text"),
     ],
 )
