@@ -10,15 +10,25 @@ from pydantic_core import to_json
 _STANDARD = frozenset(logging.makeLogRecord({}).__dict__) | {"message", "color_message"}
 
 
+def _library_message(record: logging.LogRecord) -> str:
+    """Its arguments and later lines may quote a customer. A traceback's places do not."""
+    first, *rest = str(record.msg).split("\n")
+    return "\n".join([first, *(line for line in rest if line.startswith('  File "'))])
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        ours = record.name.startswith("orchestrator")
         line = {
             "time": datetime.fromtimestamp(record.created, UTC),
             "severity": record.levelname,
-            "message": record.getMessage(),
+            "message": record.getMessage() if ours else _library_message(record),
         }
-        for name in record.__dict__.keys() - _STANDARD:
-            line[name] = record.__dict__[name]
+        if ours:
+            for name in record.__dict__.keys() - _STANDARD:
+                line[name] = record.__dict__[name]
+        else:
+            line["logger"] = record.name
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's text may quote a customer, so only its kind and place are logged.
             line["error"] = type(error).__name__
@@ -32,3 +42,4 @@ def log_to_stderr(level: int = logging.INFO) -> None:
     # Libraries log addresses and payloads below WARNING.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("orchestrator").setLevel(level)
+    logging.captureWarnings(True)

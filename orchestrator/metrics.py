@@ -12,6 +12,8 @@ TRANSITIONS = Counter("trip_transitions", "Transitions taken", ["transition"])
 RESULTS = Counter("trip_handoff_results", "Hand-offs that ended", ["moment", "status", "outcome"])
 FALLBACKS = Counter("trip_fallbacks", "WhatsApp links given", ["cause"])
 BUGS = Counter("trip_bugs", "Unexpected exceptions that a turn survived")
+RECOVERED_TURNS = Counter("trip_recovered_turns", "Unfinished turns that were taken up again")
+DATABASE_FAILURES = Counter("trip_database_failures", "Transactions lost to an outage or full disk")
 BREAKER_OPEN = Gauge(
     "trip_breaker_open",
     "1 while calls to a specialist are suspended",

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
-from sqlalchemy import text
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -21,14 +20,21 @@ log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 1
 RETENTION_SECONDS = 3600
+_READY_SECONDS = 3
+
+
+async def _sweep(core: Core) -> None:
+    for specialist in core.specialists.values():
+        _ = specialist.available  # a breaker's gauge falls only when it is looked at
+    await core.runner.sweep()
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
     while True:
         try:
             await chore()
-        except StoreUnavailable as error:
-            log.error("cannot sweep", extra={"cause": str(error)})
+        except StoreUnavailable:
+            pass  # the store logs an outage once
         except Exception:
             log.exception("a sweep failed")
         await asyncio.sleep(seconds)
@@ -38,7 +44,7 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None
 async def serving(core: Core) -> AsyncIterator[None]:
     async with core.running():
         chores = [
-            asyncio.create_task(_every(SWEEP_SECONDS, core.runner.sweep)),
+            asyncio.create_task(_every(SWEEP_SECONDS, lambda: _sweep(core))),
             asyncio.create_task(_every(RETENTION_SECONDS, lambda: sweep_expired(core))),
         ]
         try:
@@ -57,8 +63,9 @@ def routes(core: Core) -> list[BaseRoute]:
         if not core.runner.accepting:
             return PlainTextResponse("shutting down", 503)
         try:
-            await core.store.run(lambda connection: connection.scalar(text("SELECT 1")))
-        except StoreUnavailable:
+            async with asyncio.timeout(_READY_SECONDS):
+                await core.store.probe()
+        except (StoreUnavailable, TimeoutError):
             return PlainTextResponse("the database is unavailable", 503)
         return PlainTextResponse("ok")
 

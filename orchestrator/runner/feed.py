@@ -33,7 +33,8 @@ class Feed:
 
     def expect_turn(self, input_id: str) -> None:
         """Note that this reader sent the input, so that each repeat gets its own `turn`."""
-        self._sent[input_id] = self._sent.get(input_id, 0) + 1
+        if not self._closed:
+            self._sent[input_id] = min(self._sent.get(input_id, 0) + 1, MOST_UNREAD)
 
     def push_turn(self, input_id: str, turn: Frame) -> None:
         self.push(*[turn] * self._sent.pop(input_id, 1))

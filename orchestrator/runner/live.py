@@ -31,6 +31,7 @@ class Live:
     feeds: list[Feed] = field(default_factory=list)
     visitor: Visitor = field(default_factory=Visitor)
     marked: set[str] = field(default_factory=set)  # marks known to be stored
+    unbegun: int | None = None  # an unconfirmed commit's version; its effect was not begun
 
     def acknowledge(self, input_id: str, sender: Feed | None, turn: str | None = None) -> None:
         """Say that an input is on disk. A repeat of a finished one gets its `turn` at once."""
@@ -52,6 +53,10 @@ class Live:
             feed.push(*messages)
             for input_id, turn in turns:
                 feed.push_turn(input_id, turn)
+
+    def close_feeds(self) -> None:
+        for feed in self.feeds:
+            feed.close()
 
     def catch_up(self, snapshot: Snapshot) -> None:
         """Publish what was committed without this worker's knowing."""

@@ -25,6 +25,10 @@ _UNKNOWN = Match(Presence.UNKNOWN)
 _EXPECTED = (SiteUnavailable, SpecialistError, StoreUnavailable, TimeoutError)
 
 SpecialistCall = fx.OpenSession | fx.Brief | fx.Forward
+# The effects that have a result: all but a close.
+Request = (
+    SpecialistCall | fx.Understand | fx.Search | fx.WriteReply | fx.MakeProposal | fx.LookUpAccount
+)
 
 
 def report_bug(conversation_id: str) -> None:
@@ -32,7 +36,26 @@ def report_bug(conversation_id: str) -> None:
     log.exception("bug in a turn", extra={"conversation": conversation_id})
 
 
-def _failure(effect: fx.Effect, code: ErrorCode) -> ev.Event | None:
+def _report(effect: fx.Effect, conversation_id: str, error: Exception) -> ErrorCode:
+    if not isinstance(error, _EXPECTED):
+        report_bug(conversation_id)
+        return ErrorCode.INTERNAL
+    handoff = getattr(effect, "session", None) or getattr(effect, "envelope", None)
+    facts = {
+        "conversation": conversation_id,
+        "external_key": handoff.key if handoff else None,
+        "effect": type(effect).__name__,
+        "cause": repr(error),
+    }
+    log.warning("effect failed", extra=facts)
+    return getattr(error, "code", ErrorCode.TIMEOUT)
+
+
+def line_of(call: SpecialistCall) -> Line:
+    return call.line if isinstance(call, fx.OpenSession) else call.session.line
+
+
+def _failure(effect: Request, code: ErrorCode) -> ev.Event:
     match effect:
         case fx.Understand():
             return ev.Interrupted()
@@ -44,8 +67,6 @@ def _failure(effect: fx.Effect, code: ErrorCode) -> ev.Event | None:
             return ev.ProposalFailed()
         case fx.LookUpAccount():
             return ev.AccountLookedUp(Account(effect.user or _UNKNOWN))
-        case fx.CloseSession():
-            return None
     return ev.SpecialistFailed(code)
 
 
@@ -71,22 +92,27 @@ class Performer:
         return True
 
     async def perform(
-        self, effect: fx.Effect, conversation_id: str, visitor: Visitor, *, again: bool
-    ) -> ev.Event | None:
+        self, effect: Request, conversation_id: str, visitor: Visitor, *, again: bool
+    ) -> ev.Event:
         """`again` says that a worker died while this effect was next, so it may have happened."""
         try:
             return await self._perform(effect, conversation_id, visitor, again)
-        except _EXPECTED as error:
-            facts = {"conversation": conversation_id, "effect": type(effect).__name__}
-            log.warning("effect failed", extra=facts | {"cause": repr(error)})
-            return _failure(effect, getattr(error, "code", ErrorCode.TIMEOUT))
-        except Exception:
-            report_bug(conversation_id)
-            return _failure(effect, ErrorCode.INTERNAL)
+        except Exception as error:
+            return _failure(effect, _report(effect, conversation_id, error))
+
+    async def close(self, effect: fx.CloseSession) -> bool:
+        """Whether the session is now closed."""
+        try:
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                await self._specialist(effect.session.line).close(effect.session, effect.why)
+        except Exception as error:
+            _report(effect, effect.session.key.rpartition(":")[0], error)
+            return False
+        return True
 
     async def _perform(
-        self, effect: fx.Effect, conversation_id: str, visitor: Visitor, again: bool
-    ) -> ev.Event | None:
+        self, effect: Request, conversation_id: str, visitor: Visitor, again: bool
+    ) -> ev.Event:
         match effect:
             case fx.Forward() | fx.Brief() | fx.OpenSession():
                 return await self._call_specialist(effect, visitor, again)
@@ -102,10 +128,6 @@ class Performer:
                 return ev.ProposalMade(url)
             case fx.LookUpAccount():
                 return ev.AccountLookedUp(await self._look_up(effect))
-            case fx.CloseSession():
-                async with asyncio.timeout(_CLOSE_SECONDS):
-                    await self._specialist(effect.session.line).close(effect.session, effect.why)
-                return None
 
     def _specialist(self, line: Line) -> Specialist:
         if line not in self.specialists:
@@ -115,7 +137,7 @@ class Performer:
     async def _call_specialist(
         self, effect: SpecialistCall, visitor: Visitor, again: bool
     ) -> ev.Event:
-        line = effect.line if isinstance(effect, fx.OpenSession) else effect.session.line
+        line = line_of(effect)
         specialist = self._specialist(line)
         if again and not specialist.can_repeat:
             lost_message = isinstance(effect, fx.Forward)

@@ -1,7 +1,6 @@
 """What channels call: start a conversation, hand it an input, read its frames."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -11,16 +10,17 @@ from orchestrator.runner.feed import Feed
 from orchestrator.runner.ledger import CUSTOMER, SYSTEM
 from orchestrator.runner.live import Arrival, Live
 from orchestrator.runner.performer import report_bug
-from orchestrator.runner.turns import OUTAGE_PAUSE_SECONDS, Turns
+from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
+from orchestrator.runner.sweeper import Sweeper
+from orchestrator.runner.turns import Turns
 from orchestrator.runner.visitor import Visitor
 from orchestrator.store.records import Conflict, Record, Snapshot, StoreUnavailable
 from states.conversation import Conversation
 from states.events import CustomerInput, Input
 
-log = logging.getLogger(__name__)
-
 MOST_WAITING = 20
-_MOST_SWEPT = 500
+_BUGS_BEFORE_GIVING_UP = 2
+_MOST_CONFLICTS = 10  # in a row; whoever keeps winning goes on, or else a sweep comes back
 
 
 class UnknownConversation(Exception):
@@ -42,6 +42,7 @@ class Runner:
         self._store = turns.store
         self._clock = turns.clock
         self._live: dict[str, Live] = {}
+        self._sweeper = Sweeper(turns.store, turns.performer)
         self.accepting = False
 
     @asynccontextmanager
@@ -56,7 +57,8 @@ class Runner:
                 for task in self._tasks():
                     task.cancel()
                 await self.settle()
-                self._close_feeds()
+                for live in self._live.values():
+                    live.close_feeds()
 
     async def create(self, conversation: Conversation, resume_hash: str | None = None) -> None:
         """Store a new conversation. Nothing changes if its id is taken."""
@@ -76,12 +78,14 @@ class Runner:
             snapshot = await self._refresh(live)
             if snapshot is None or live.record is None:
                 raise UnknownConversation
-            if snapshot.waiting or snapshot.record.owner not in (None, self._store.worker):
+            if live.task is None and (snapshot.waiting or snapshot.record.owner is not None):
                 self._wake(live)
             end = live.record.last_offset + 1
-            missed = range(end if after is None else after + 1, end)
+            missed = range(end if after is None else max(after, 0) + 1, end)
             feed = Feed(partial(self._store.messages, conversation_id), missed)
             live.feeds.append(feed)
+            if not self.accepting and live.task is None:
+                feed.close()
             try:
                 yield live.record, feed
             finally:
@@ -117,14 +121,20 @@ class Runner:
             receipt = await self._store.enqueue(live.id, input_id, event, now, most_waiting)
             if receipt is None:
                 raise UnknownConversation
-            live.acknowledge(input_id, sender, receipt.turn)
+            # A turn that another worker finished must not overtake its messages.
+            told = live.record is None or receipt.number <= live.record.finished_inputs
+            live.acknowledge(input_id, sender, receipt.turn if told else None)
             self._wake(live)
 
     async def sweep(self) -> None:
-        """Take up dead workers' turns, inputs that nobody began, and timers that have run out."""
-        for id in await self._store.neglected(self._clock.now().timestamp(), _MOST_SWEPT):
+        """Take up dead workers' turns, inputs that nobody began, timers, and failed closes."""
+        if not self.accepting:
+            return
+        now = self._clock.now().timestamp()
+        for id in await self._sweeper.neglected(now):
             with self._held(id) as live:
                 self._wake(live)
+        await self._sweeper.retry_closes(now)
 
     async def settle(self) -> None:
         """Wait until no turn is running on this worker."""
@@ -132,18 +142,16 @@ class Runner:
             await asyncio.wait(tasks)
 
     async def drain(self) -> None:
-        """Refuse input, finish the turns in flight, and let every reader go."""
+        """Refuse input, finish the turns in flight, and let each reader go once its turn has."""
         self.accepting = False
+        for live in self._live.values():
+            if live.task is None:
+                live.close_feeds()
         await self.settle()
-        self._close_feeds()
 
     def _tasks(self) -> list[asyncio.Task[None]]:
-        return [live.task for live in self._live.values() if live.task and not live.task.done()]
-
-    def _close_feeds(self) -> None:
-        for live in self._live.values():
-            for feed in live.feeds:
-                feed.close()
+        tasks = (*(live.task for live in self._live.values()), *self._sweeper.tasks)
+        return [task for task in tasks if task and not task.done()]
 
     @contextmanager
     def _held(self, conversation_id: str) -> Iterator[Live]:
@@ -175,30 +183,35 @@ class Runner:
         live.task = asyncio.create_task(self._work(live, arrival))
 
     async def _refresh(self, live: Live) -> Snapshot | None:
-        snapshot = await self._store.load(live.id, live.record)
+        known = live.record
+        snapshot = await self._store.load(live.id, known)
+        if known is None and live.record:
+            # Another reader came first, and this snapshot lacks what happened since its own.
+            snapshot = await self._store.load(live.id, live.record)
         if snapshot:
             live.catch_up(snapshot)
         else:
-            for feed in live.feeds:
-                feed.close()
+            live.close_feeds()
         return snapshot
 
     async def _work(self, live: Live, arrival: Arrival | None) -> None:
         try:
             if arrival:
                 await self._take_arrival(live, arrival)
-            while live.stale and self.accepting:
+            if live.stale:
                 await self._take_stored(live)
-        except Exception:
-            report_bug(live.id)
         finally:
             live.task = None
+            if not self.accepting:
+                live.close_feeds()
             self._release(live)
 
     async def _take_arrival(self, live: Live, arrival: Arrival) -> None:
         try:
             await self._turns.take_arrival(live, arrival)
-        except (Conflict, StoreUnavailable):
+        except Exception as error:
+            if not isinstance(error, Conflict | StoreUnavailable):
+                report_bug(live.id)
             live.marked.clear()
             live.stale = True
         finally:
@@ -206,14 +219,25 @@ class Runner:
                 arrival.stored.set_result(False)
 
     async def _take_stored(self, live: Live) -> None:
-        live.stale = False
-        try:
-            snapshot = await self._refresh(live)
-            if snapshot and await self._turns.take_stored(live, snapshot.record, snapshot.waiting):
-                live.stale = True
-        except Conflict:
-            live.marked.clear()
-            live.stale = True
-        except StoreUnavailable:
-            live.stale = True
-            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+        bugs = conflicts = 0
+        while live.stale and self.accepting:
+            live.stale = False
+            try:
+                snapshot = await self._refresh(live)
+                more = snapshot is not None and await self._turns.take_stored(
+                    live, snapshot.record, snapshot.waiting, give_up=bugs == _BUGS_BEFORE_GIVING_UP
+                )
+                bugs = conflicts = 0
+            except StoreUnavailable:
+                more = True
+                await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+            except Conflict:
+                live.marked.clear()
+                conflicts += 1
+                more = conflicts < _MOST_CONFLICTS
+            except Exception:
+                report_bug(live.id)
+                live.marked.clear()
+                bugs += 1
+                more = bugs <= _BUGS_BEFORE_GIVING_UP
+            live.stale |= more

@@ -26,7 +26,7 @@ def _turn_timer(state: str) -> Histogram:
     return metrics.TURN_SECONDS.labels(state)
 
 
-def _keys(conversation: Conversation) -> dict[str, object]:
+def keys(conversation: Conversation) -> dict[str, object]:
     handoff = conversation.handoff
     return {"conversation": conversation.id, "external_key": handoff.key if handoff else None}
 
@@ -38,16 +38,16 @@ def count_step(turn: Turn) -> None:
         kind, _, rest = mark.partition(":")
         if kind == "fallback":
             metrics.FALLBACKS.labels(rest).inc()
-            log.warning("gave the WhatsApp link", extra=_keys(turn.conversation) | {"cause": rest})
+            log.warning("gave the WhatsApp link", extra=keys(turn.conversation) | {"cause": rest})
         elif kind == "result":
             moment, status, outcome = rest.split(":", 2)
             outcome = outcome if outcome in _OUTCOMES else "other"
             metrics.RESULTS.labels(moment, status, outcome).inc()
             facts = {"moment": moment, "status": status, "outcome": outcome}
-            log.info("hand-off ended", extra=_keys(turn.conversation) | facts)
+            log.info("hand-off ended", extra=keys(turn.conversation) | facts)
 
 
 def count_turn(source: str, conversation: Conversation, seconds: float) -> None:
     _turn_timer(source).observe(seconds)
     facts = {"source": source, "state": conversation.state, "ms": round(seconds * 1000, 1)}
-    log.info("turn", extra=_keys(conversation) | facts)
+    log.info("turn", extra=keys(conversation) | facts)

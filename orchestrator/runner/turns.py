@@ -1,21 +1,22 @@
 """Running one conversation's turns, in order, until none is left."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from orchestrator import metrics
 from orchestrator.clock import Clock
-from orchestrator.runner import telemetry
+from orchestrator.runner import recovery, telemetry
 from orchestrator.runner.ledger import SYSTEM, CaseOf, Ledger
 from orchestrator.runner.live import Arrival, Live
-from orchestrator.runner.performer import Performer, report_bug
+from orchestrator.runner.performer import Performer, SpecialistCall, line_of, report_bug
+from orchestrator.store import closings
 from orchestrator.store.conversations import Store
-from orchestrator.store.records import Frame, Record, StoreUnavailable, Waiting
+from orchestrator.store.records import Conflict, Frame, Record, Row, StoreUnavailable, Waiting
 from orchestrator.wording import Wording
 from states.conversation import Conversation
-from states.effects import Effect
+from states.effects import CloseSession, Effect
 from states.events import DeadlineReached, Event, Interrupted
 from states.handoff import Line
 from states.policy import Policy, World
@@ -24,7 +25,7 @@ from states.turn import Turn
 
 log = logging.getLogger(__name__)
 
-OUTAGE_PAUSE_SECONDS = 0.5
+_Call = tuple[Effect, Event]  # an effect, and its result that is not stored yet
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,28 @@ class Turns:
         ledger.begin(arrival.id, arrival.event, self.clock.now().timestamp(), stored=False)
         await self._run(live, ledger, arrival=arrival)
 
-    async def take_stored(self, live: Live, record: Record, waiting: Waiting | None) -> bool:
-        """Run the next thing that the database holds. False when there is none, or not ours."""
+    async def take_stored(
+        self, live: Live, record: Record, waiting: Waiting | None, *, give_up: bool
+    ) -> bool:
+        """Run the next thing that the database holds. False when there is none, or not ours.
+
+        `give_up` ends that turn with an apology, because running it keeps hitting a bug.
+        """
         if record.owner is not None:
-            if record.owner != self.store.worker and await self.store.is_alive(record.owner):
+            mine = record.owner == self.store.worker
+            if not mine and await self.store.is_alive(record.owner):
                 return False
+            metrics.RECOVERED_TURNS.inc()
+            log.warning("took up an unfinished turn", extra=telemetry.keys(record.conversation))
             ledger = Ledger(record, self.words, self.case_of, live.marked)
-            await self._run(live, ledger, again=True)
+            if give_up:
+                ledger.agenda = [Interrupted()]
+            await self._run(live, ledger, again=not (mine and live.unbegun == record.version))
             return True
         ledger = self._ledger(live, record)
         if waiting:
-            ledger.begin(waiting.id, waiting.event, self.clock.now().timestamp(), stored=True)
+            event = Interrupted() if give_up else waiting.event
+            ledger.begin(waiting.id, event, self.clock.now().timestamp(), stored=True)
         if not ledger.agenda:
             return False
         await self._run(live, ledger)
@@ -72,18 +84,24 @@ class Turns:
         self, live: Live, ledger: Ledger, *, arrival: Arrival | None = None, again: bool = False
     ) -> None:
         started, source = time.perf_counter(), ledger.record.conversation.state
+        call: _Call | None = None
         while ledger.agenda:
             item = ledger.agenda[0]
             if not isinstance(item, Effect):
                 self._step(live, ledger, item)
-                continue
-            if self.performer.leaves_the_process(item):
-                await self._commit(live, ledger, arrival)
-                arrival = None
-            result = await self.performer.perform(item, live.id, live.visitor, again=again)
-            ledger.agenda[:1] = [result] if result else []
+            else:
+                if self.performer.leaves_the_process(item):
+                    await self._commit(live, ledger, arrival, call, again)
+                    arrival = call = None
+                if isinstance(item, CloseSession):
+                    await self._close(item)
+                    del ledger.agenda[0]
+                else:
+                    result = await self.performer.perform(item, live.id, live.visitor, again=again)
+                    ledger.agenda[0] = result
+                    call = call or (item, result)
             again = False
-        await self._commit(live, ledger, arrival)
+        await self._commit(live, ledger, arrival, call, again)
         telemetry.count_turn(source, ledger.record.conversation, time.perf_counter() - started)
 
     def _step(self, live: Live, ledger: Ledger, event: Event) -> None:
@@ -99,22 +117,32 @@ class Turns:
             ledger.add(event, self.step(ledger.record.conversation, event, world))
         except Exception:
             report_bug(live.id)
-            if not isinstance(event, Interrupted):
-                ledger.agenda.insert(0, Interrupted())
+            recovery.after_a_bug(ledger, event, world.now + self.policy.idle_after)
 
-    async def _commit(self, live: Live, ledger: Ledger, arrival: Arrival | None) -> None:
+    async def _close(self, close: CloseSession) -> None:
+        if not await self.performer.close(close):
+            due = self.clock.now().timestamp() + closings.FIRST_PAUSE_SECONDS
+            await recovery.insist(lambda: closings.add(self.store, close, due))
+
+    async def _commit(
+        self, live: Live, ledger: Ledger, arrival: Arrival | None, call: _Call | None, again: bool
+    ) -> None:
         input_id = ledger.record.turn_id or SYSTEM
         commit, record, closing = ledger.seal(self.store.worker, self.clock.now().timestamp())
-        while True:
+        try:
             try:
                 await self.store.commit(commit)
-                break
-            except StoreUnavailable as error:
+            except StoreUnavailable:
+                live.unbegun = None if again else record.version
                 if arrival:
                     raise
                 # The ledger may hold a specialist's answer, which cannot be asked for again.
-                log.error("cannot commit", extra={"conversation": live.id, "cause": str(error)})
-                await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+                await recovery.insist(lambda: self.store.commit(commit))
+        except Conflict:
+            if call and commit.journal:
+                await self._keep_result(*call, commit.journal[0])
+            raise
+        live.unbegun = None
         if arrival:
             live.acknowledge(arrival.id, arrival.sender)
             if not arrival.stored.done():
@@ -124,3 +152,10 @@ class Turns:
         for turn in ledger.steps:
             telemetry.count_step(turn)
         ledger.steps.clear()
+
+    async def _keep_result(self, effect: Effect, result: Event, entry: Row) -> None:
+        """The new owner gets the result for itself, unless the call cannot be repeated."""
+        if isinstance(effect, SpecialistCall):
+            specialist = self.performer.specialists.get(line_of(effect))
+            if specialist and not specialist.can_repeat:
+                await recovery.keep_result(self.store, effect, result, entry)

@@ -12,6 +12,8 @@ from states.events import Event
 
 T = TypeVar("T")
 
+ERRORS = (ValueError, TypeError, KeyError)  # what loading damaged text raises
+
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in (*get_args(Event), *get_args(Effect))}
 
 
@@ -21,7 +23,8 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 
 def dump(value: object) -> str:
-    return _adapter(type(value)).serializer.to_json(value, exclude_defaults=True).decode()
+    kind: type = type(value)
+    return _adapter(kind).serializer.to_json(value, exclude_defaults=True).decode()
 
 
 def load(kind: type[T], text: str) -> T:

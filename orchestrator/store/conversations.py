@@ -1,10 +1,12 @@
 """The runner's view of the database. Every call reads and writes a bounded amount."""
 
+import logging
+import secrets
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, bindparam, func, insert, select, union
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, union_all
 
 from orchestrator.store import codec
 from orchestrator.store.commits import CommitWriter
@@ -20,10 +22,20 @@ from orchestrator.store.records import (
     Snapshot,
     Waiting,
 )
-from orchestrator.store.tables import ConversationRow, InputRow, MessageRow, table
+from orchestrator.store.salvage import salvage
+from orchestrator.store.tables import (
+    ConversationRow,
+    InputRow,
+    JournalRow,
+    MessageRow,
+    MetaRow,
+    table,
+)
 from orchestrator.store.writer import Writer
 from states.conversation import Conversation
-from states.events import Input
+from states.events import Input, Interrupted
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -53,19 +65,32 @@ _MESSAGES = (
 )
 _OWNERS = select(_conversations.c.owner).where(_conversations.c.owner.is_not(None)).distinct()
 _unowned = _conversations.c.owner.is_(None)
-_NEGLECTED = union(
-    select(_conversations.c.id).where(
-        _conversations.c.owner.is_not(None),
-        _conversations.c.owner.in_(bindparam("dead", expanding=True)),
-    ),
-    select(_conversations.c.id).where(_conversations.c.deadline <= bindparam("now"), _unowned),
-    select(_inputs.c.conversation_id).where(
-        _inputs.c.turn.is_(None),
-        select(_conversations.c.id)
-        .where(_conversations.c.id == _inputs.c.conversation_id, _unowned)
-        .exists(),
-    ),
-).limit(bindparam("most"))
+_found = (_conversations.c.id, _conversations.c.version)
+# A subquery, not a join, so that no planner starts from the conversations.
+_version_if_unowned = (
+    select(_conversations.c.version)
+    .where(_conversations.c.id == _inputs.c.conversation_id, _unowned)
+    .scalar_subquery()
+)
+_NEGLECTED = union_all(
+    *(
+        branch.limit(bindparam("most")).subquery().select()
+        for branch in (
+            select(*_found)
+            .where(_conversations.c.owner.is_not(None))
+            .where(_conversations.c.owner.in_(bindparam("dead", expanding=True)))
+            .order_by(_conversations.c.owner),
+            select(_inputs.c.conversation_id, _version_if_unowned)
+            .where(_inputs.c.turn.is_(None), _version_if_unowned.is_not(None))
+            .group_by(_inputs.c.conversation_id)
+            .order_by(_inputs.c.conversation_id),
+            select(*_found)
+            .where(_conversations.c.deadline <= bindparam("now"), _unowned)
+            .order_by(_conversations.c.deadline),
+        )
+    )
+)
+_PROBE_BYTES = 8192  # about what a turn writes
 
 
 def row_of(record: Record, now: float) -> Row:
@@ -88,18 +113,39 @@ def row_of(record: Record, now: float) -> Row:
     }
 
 
-def _record_of(row: Any) -> Record:
+def _decode(row: Any) -> tuple[Conversation, list[Any]] | None:
+    with suppress(*codec.ERRORS):
+        conversation = codec.load(Conversation, row.data)
+        pending = codec.load_items(row.pending) if row.pending else []
+        if conversation.state == row.state and bool(pending) == (row.owner is not None):
+            return conversation, pending
+    return None
+
+
+def _record_of(connection: Connection, row: Any) -> Record:
+    decoded = _decode(row)
+    if decoded is None:
+        log.error("a stored conversation is damaged", extra={"conversation": row.id})
+        decoded = salvage(connection, row), [] if row.owner is None else [Interrupted()]
     return Record(
-        conversation=codec.load(Conversation, row.data),
+        conversation=decoded[0],
         version=row.version,
         last_input=row.last_input,
         last_offset=row.last_offset,
         last_step=row.last_step,
         turn_id=row.turn_id,
         owner=row.owner,
-        pending=tuple(codec.load_items(row.pending)) if row.pending else (),
+        pending=tuple(decoded[1]),
         resume_hash=row.resume_hash,
     )
+
+
+def _waiting(key: str, row: Any) -> Waiting:
+    try:
+        return Waiting(row.id, *codec.load_items(row.event))
+    except codec.ERRORS:
+        log.error("a stored input is damaged", extra={"conversation": key})
+        return Waiting(row.id, Interrupted())
 
 
 def _frames(connection: Connection, key: str, first: int, last: int) -> list[Frame]:
@@ -118,7 +164,7 @@ class Store:
     @asynccontextmanager
     async def opened(self, on_change: OnChange) -> AsyncIterator[None]:
         async with self._peers.joined(on_change):
-            self._writer = Writer(self.database.engine, CommitWriter(self.database, self.worker))
+            self._writer = Writer(self.database, CommitWriter(self.database, self.worker))
             try:
                 yield
             finally:
@@ -151,7 +197,7 @@ class Store:
             row = connection.execute(_CONVERSATION, {"key": key}).first()
             if row is None:
                 return None
-            record = _record_of(row)
+            record = _record_of(connection, row)
             since = known or record
             span = {"key": key, "first": since.finished_inputs + 1, "last": record.last_input + 1}
             inputs = connection.execute(_INPUTS, span).all()
@@ -160,10 +206,17 @@ class Store:
                 record,
                 _frames(connection, key, since.last_offset + 1, record.last_offset),
                 [(i.id, Frame(i.turn)) for i in inputs if i.number <= record.finished_inputs],
-                Waiting(waiting.id, *codec.load_items(waiting.event)) if waiting else None,
+                _waiting(key, waiting) if waiting else None,
             )
 
-        return await self.run(query)
+        # PostgreSQL refuses to look for text with a NUL, and an id may come from a client.
+        return None if "\0" in key else await self.run(query)
+
+    async def has_step(self, entry: Row) -> bool:
+        """Whether this very journal entry is stored: the way to settle an unconfirmed commit."""
+        same = {name: entry[name] for name in ("conversation_id", "step", "at", "event")}
+        query = select(table(JournalRow).c.step).filter_by(**same)
+        return await self.run(lambda connection: connection.scalar(query)) is not None
 
     async def messages(self, key: str, first: int, last: int) -> list[Frame]:
         return await self.run(lambda connection: _frames(connection, key, first, last))
@@ -196,12 +249,24 @@ class Store:
     async def is_alive(self, worker: int) -> bool:
         return await self.run(lambda connection: self._peers.is_alive(connection, worker))
 
-    async def neglected(self, now: float, most: int) -> list[str]:
-        """Conversations with a dead owner, a deadline passed, or an input that nobody began."""
+    async def neglected(self, now: float, most: int) -> list[tuple[str, int]]:
+        """Ids and versions of those with a dead owner, an input not begun, or a deadline passed."""
 
-        def query(connection: Connection) -> list[str]:
+        def query(connection: Connection) -> list[tuple[str, int]]:
             owners = connection.scalars(_OWNERS).all()
             dead = [owner for owner in owners if not self._peers.is_alive(connection, owner)]
-            return list(connection.scalars(_NEGLECTED, {"dead": dead, "now": now, "most": most}))
+            rows = connection.execute(_NEGLECTED, {"dead": dead, "now": now, "most": most})
+            return list(dict.fromkeys((id, version) for id, version in rows))
 
         return await self.run(query)
+
+    async def probe(self) -> None:
+        """Write something and take it back. A full disk still answers a read."""
+        meta, name = table(MetaRow), f"probe {self.worker}"
+
+        def query(connection: Connection) -> None:
+            filler = secrets.token_hex(_PROBE_BYTES // 2)
+            connection.execute(insert(meta), {"name": name, "value": filler})
+            connection.execute(delete(meta).where(meta.c.name == name))
+
+        await self.run(query)

@@ -23,6 +23,34 @@ from orchestrator.store.tables import MetaRow, table
 FORMAT = "1"  # the newest migration
 _MIGRATION_LOCK = 0x7472_6970
 _EXAMPLES = "use sqlite:///trip.db or postgresql://user@host/database"
+# Without these, a connection to a host that vanished waits for many minutes.
+POSTGRES_OPTIONS: dict[str, Any] = {
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+# Connection, read-only standby, resources, shutdown or timeout, system error.
+_POSTGRES_OUTAGES = ("08", "25006", "25P03", "53", "57", "58")
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the database is at fault, and not the statement."""
+    if not isinstance(error, exc.DBAPIError):
+        return isinstance(error, exc.TimeoutError)
+    if error.connection_invalidated:
+        return True
+    if state := getattr(error.orig, "sqlstate", None):
+        return bool(state.startswith(_POSTGRES_OUTAGES))
+    bad_sql = getattr(error.orig, "sqlite_errorname", None) == "SQLITE_ERROR"
+    return isinstance(error, exc.OperationalError | exc.InterfaceError) and not bad_sql
+
+
+def cause_of(error: Exception) -> str:
+    """The driver's first line. The later ones may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
 def _tune_sqlite(connection: Any, _: object) -> None:
@@ -40,7 +68,7 @@ def _create_engine(address: str) -> Engine:
     if url.get_backend_name() in ("postgresql", "postgres"):
         return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5},
+            connect_args=POSTGRES_OPTIONS,
             pool_pre_ping=True,
             hide_parameters=True,
         )
@@ -80,7 +108,7 @@ class Database:
                 self._migrate(connection)
                 self._claim(connection, environment)
         except exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
+            cause = cause_of(error)
             raise SetupError(f"TRIP_DATABASE_URL: cannot open the database: {cause}") from None
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import Connection, text
 
 from orchestrator.errors import SetupError
-from orchestrator.store.database import Database
+from orchestrator.store.database import POSTGRES_OPTIONS, Database, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,15 @@ _RECONNECT_SECONDS = 0.25
 # After an outage, living workers get this long to take their locks again.
 _GRACE_SECONDS = 3.0
 _NOTIFY = text(f"SELECT pg_notify('{_CHANNEL}', change) FROM unnest(:changes ::text[]) AS change")
+_HOLDS_ITS_LOCK = text(
+    "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory'"
+    " AND (classid::bigint << 32 | objid::bigint) = :worker)"
+)
+# So that the server notices a worker whose machine vanished.
+_KEEPALIVES = (
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
+    "SET tcp_user_timeout = 25000"
+)
 
 
 def announce(connection: Connection, worker: int, conversation_ids: list[str]) -> None:
@@ -91,8 +100,7 @@ class _PostgresPeers:
     def is_alive(self, connection: Connection, worker: int) -> bool:
         if worker == self.worker or not self._may_judge:
             return True
-        free = text("SELECT pg_try_advisory_xact_lock_shared(:worker)")
-        return not connection.scalar(free, {"worker": worker})
+        return bool(connection.scalar(_HOLDS_ITS_LOCK, {"worker": worker}))
 
     async def _listen(self, on_change: OnChange, listening: asyncio.Event) -> None:
         import psycopg
@@ -101,15 +109,12 @@ class _PostgresPeers:
             grace = None
             try:
                 connecting = psycopg.AsyncConnection.connect(
-                    self._address, autocommit=True, connect_timeout=5, keepalives_idle=10
+                    self._address, autocommit=True, **POSTGRES_OPTIONS
                 )
                 async with await connecting as connection:
-                    # So that the server notices a worker whose machine vanished.
-                    await connection.execute(
-                        "SET tcp_keepalives_idle=10; SET tcp_keepalives_interval=5;"
-                        "SET tcp_keepalives_count=3"
-                    )
-                    await connection.execute("SELECT pg_advisory_lock(%s)", [self.worker])
+                    await connection.execute(_KEEPALIVES)
+                    # Shared, since the server may still hold this worker's broken connection.
+                    await connection.execute("SELECT pg_advisory_lock_shared(%s)", [self.worker])
                     await connection.execute(f"LISTEN {_CHANNEL}")
                     delay = _GRACE_SECONDS if listening.is_set() else 0
                     grace = asyncio.get_running_loop().call_later(delay, self._start_judging)
@@ -119,10 +124,12 @@ class _PostgresPeers:
                         worker, _, conversation_id = notice.payload.partition(" ")
                         if worker != str(self.worker):
                             on_change(conversation_id)
-            except psycopg.OperationalError:
-                log.warning("lost the database's notifications; reconnecting")
-            if grace:
-                grace.cancel()
+            except psycopg.Error as error:
+                if grace or not listening.is_set():
+                    log.warning("cannot listen to the database", extra={"cause": cause_of(error)})
+            finally:
+                if grace:
+                    grace.cancel()
             self._may_judge = False
             await asyncio.sleep(_RECONNECT_SECONDS)
 

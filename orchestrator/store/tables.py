@@ -123,6 +123,17 @@ class ProposalRow(SQLModel, table=True):
     pdf: bytes
 
 
+class ClosingRow(SQLModel, table=True):
+    """A specialist's session that could not be closed yet. It holds no personal data."""
+
+    __tablename__ = "closing"
+
+    id: str = Field(primary_key=True, sa_type=Text)
+    due: float = Field(sa_type=Double, index=True)
+    tries: int
+    effect: str = Field(sa_type=Text)
+
+
 def table(row: type[SQLModel]) -> Table:
     """The Core table behind a model, for statements that skip the ORM."""
     return SQLModel.metadata.tables[str(row.__tablename__)]

@@ -117,3 +117,11 @@ def upgrade() -> None:
     _index("lead", "outcome")
     _index("lead", "created_at")
     _index("proposal", "conversation_id")
+    op.create_table(
+        "closing",
+        _key("id"),
+        _required("due", sa.Double),
+        _required("tries", sa.Integer),
+        _required("effect"),
+    )
+    _index("closing", "due")
