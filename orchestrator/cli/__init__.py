@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -22,6 +23,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # accents, under an ASCII locale
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="trip", description="The travel site's chat assistant.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
