@@ -1,0 +1,1 @@
+"""Playing fixture conversations through the real product, and making fixtures from stored ones."""

@@ -1,0 +1,142 @@
+"""The world around Trip during a replay: it notes each call, and fails when a step says so."""
+
+import asyncio
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from orchestrator.catalog import SiteUnavailable
+from orchestrator.clock import ManualClock
+from orchestrator.proposals.shelf import Proposals
+from orchestrator.replay.format import Step
+from orchestrator.replay.results import Call, Seen
+from orchestrator.replay.setting import Site
+from orchestrator.runner.visitor import Visitor
+from orchestrator.store.records import StoreUnavailable
+from orchestrator.understanding.model.completer import Message, ModelFailed, Purpose, Schema
+from states.conversation import Conversation
+from states.effects import MakeProposal
+from states.events import Event, Interrupted, Understood
+from states.handoff import Match
+from states.policy import World
+from states.products import Matches, Query
+from states.step import step
+from states.turn import Turn
+
+QUIET = Step(connection="resume")
+
+
+class PlantedBug(Exception):
+    """What `fail: bug` raises."""
+
+
+class Outside(Visitor):
+    """Also the model, and the address that the customer writes from."""
+
+    base_url = "https://trip.example"
+
+    def __init__(self) -> None:
+        self.clock = ManualClock(datetime.fromtimestamp(0, UTC))
+        self.begin(QUIET, Seen())
+
+    def begin(self, step: Step, seen: Seen) -> None:
+        self.step, self.seen = step, seen
+        self.used: set[tuple[str, ...]] = set()  # the step's keys that took effect
+        self.stalled = asyncio.Event()  # the call named by `crash_during` is waiting
+
+    def fails(self, fault: str) -> bool:
+        if fault in self.step.fail:
+            self.used.add(("fail", fault))
+        return fault in self.step.fail
+
+    def crashes_during(self, call: str) -> bool:
+        if crashes := self.step.crash_during == call and not self.stalled.is_set():
+            self.used.add(("crash_during",))
+            self.stalled.set()
+        return crashes
+
+    def may_hand_off(self) -> bool:
+        return not self.fails("handoff_limit")
+
+    def run_step(self, conversation: Conversation, event: Event, world: World) -> Turn:
+        if not isinstance(event, Interrupted) and self.fails("bug"):
+            raise PlantedBug
+        if isinstance(event, Understood) and self.step.understood:
+            self.used.add(("understood",))
+            event = replace(event, reading=self.step.understood)
+        turn = step(conversation, event, world)
+        seen = self.seen
+        seen.transitions += turn.transitions
+        seen.lead = turn.lead or seen.lead
+        for kind, _, cause in (mark.partition(":") for mark in turn.marks):
+            if kind == "fallback":
+                seen.fallback = cause
+        return turn
+
+    async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
+        self.seen.calls.append(Call(f"model {purpose}"))
+        if self.crashes_during("model"):
+            await asyncio.Future()
+        answer = getattr(self.step.model, purpose)
+        if self.fails("model") or answer is None:
+            raise ModelFailed("no scripted answer")
+        self.used.add(("model", purpose))
+        return answer if isinstance(answer, str) else json.dumps(answer)
+
+
+class WatchedSite:
+    """The catalogue and the accounts."""
+
+    remote = False
+
+    def __init__(self, site: Site, outside: Outside) -> None:
+        self._site = site
+        self._outside = outside
+
+    @property
+    def destinations(self) -> Collection[str]:
+        return self._site.catalog.destinations
+
+    async def search(self, query: Query) -> Matches:
+        self._call("search", "catalog")
+        found, products = self._outside.step.search, self._site.products
+        if found is None:
+            return await self._site.catalog.search(query)
+        self._outside.used.add(("search",))
+        return Matches(
+            tuple(products[id] for id in found.fits),
+            tuple(products[id] for id in found.alternatives),
+            found.more,
+        )
+
+    async def by_email(self, email: str) -> Match:
+        self._call("accounts email", "accounts")
+        assert self._site.accounts
+        return await self._site.accounts.by_email(email)
+
+    async def by_cnpj(self, cnpj: str) -> Match:
+        self._call("accounts cnpj", "accounts")
+        assert self._site.accounts
+        return await self._site.accounts.by_cnpj(cnpj)
+
+    async def aclose(self) -> None:
+        """Other fixtures share the index."""
+
+    def _call(self, name: str, fault: str) -> None:
+        self._outside.seen.calls.append(Call(name))
+        if self._outside.fails(fault):
+            raise SiteUnavailable("a scripted failure")
+
+
+def watch_proposals(proposals: Proposals, outside: Outside) -> None:
+    make = proposals.make
+
+    async def watched(proposal: MakeProposal, *where: Any) -> str:
+        outside.seen.calls.append(Call("pdf"))
+        if outside.fails("pdf"):
+            raise StoreUnavailable("a scripted failure")
+        return await make(proposal, *where)
+
+    proposals.make = watched  # type: ignore[method-assign, assignment]

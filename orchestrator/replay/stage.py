@@ -1,0 +1,128 @@
+"""What replays share because it is costly to make: the stand-ins, and assembled servers."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sqlalchemy import Connection, event
+from sqlmodel import SQLModel
+
+from orchestrator.app import Parts, assemble, pick_specialists
+from orchestrator.core import Core
+from orchestrator.demo.hosting import hosted
+from orchestrator.replay.org import ReplayOrg
+from orchestrator.replay.outside import Outside, WatchedSite, watch_proposals
+from orchestrator.replay.setting import WHATSAPP_NUMBER, Site
+from orchestrator.store.tables import MetaRow
+
+MOST_KEPT = 32
+
+
+@dataclass(frozen=True)
+class Setup:
+    environ: Mapping[str, str]
+    site: Site
+    has_model: bool
+
+    @property
+    def key(self) -> object:
+        site = self.site
+        return frozenset(self.environ.items()), site.catalog, site.accounts, self.has_model
+
+
+@dataclass(frozen=True)
+class Server:
+    setup: Setup
+    core: Core
+    running: AsyncExitStack
+
+
+class Stage:
+    def __init__(self, folder: Path) -> None:
+        self.outside = Outside()
+        self.org = ReplayOrg(self.outside)
+        self.environ = {"TRIP_WHATSAPP_NUMBER": WHATSAPP_NUMBER}
+        self._folder = folder
+        self._numbers = count(1)
+        self._templates: dict[str, bytes] = {}
+        self._idle: dict[object, Server] = {}
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        async with hosted(self.org.app) as url:
+            self.environ |= self.org.environ(url)
+            try:
+                yield
+            finally:
+                for server in self._idle.values():
+                    await server.running.aclose()
+
+    async def take(self, setup: Setup) -> Server:
+        """A server with an empty database, no token and a closed breaker."""
+        server = self._idle.pop(setup.key, None)
+        if server is None:
+            return await self.start(setup, self._folder / f"{next(self._numbers)}.db")
+        specialists = server.core.specialists
+        assert isinstance(specialists, dict)
+        for specialist in specialists.values():
+            await specialist.aclose()
+        specialists.update(pick_specialists(server.core.environ, self.outside.clock))
+        await server.core.store.run(_empty)
+        return server
+
+    async def give_back(self, server: Server) -> None:
+        if twin := self._idle.pop(server.setup.key, None):
+            await twin.running.aclose()
+        self._idle[server.setup.key] = server
+        if len(self._idle) > MOST_KEPT:
+            await self._idle.pop(next(iter(self._idle))).running.aclose()
+
+    async def start(self, setup: Setup, database: Path) -> Server:
+        outside = self.outside
+        site = WatchedSite(setup.site, outside)
+        parts = Parts(
+            clock=outside.clock,
+            site=(site, site if setup.site.accounts else None),
+            completer=outside if setup.has_model else None,
+            step=outside.run_step,
+        )
+        core = self._assemble(setup.environ, parts, database)
+        event.listen(core.database.engine, "connect", _skip_flushes)
+        watch_proposals(core.performer.proposals, outside)
+        running = AsyncExitStack()
+        await running.enter_async_context(core.running())
+        return Server(setup, core, running)
+
+    def _assemble(self, environ: Mapping[str, str], parts: Parts, database: Path) -> Core:
+        """Migrating is slow, so each environment's first database is the template of the rest."""
+        environment = environ.get("TRIP_ENVIRONMENT", "")
+        is_new = not database.exists()
+        if is_new and environment in self._templates:
+            database.write_bytes(self._templates[environment])
+        core = assemble({**environ, "TRIP_DATABASE_URL": f"sqlite:///{database}"}, parts)
+        core.database.close()
+        if is_new:
+            self._templates[environment] = database.read_bytes()
+        return core
+
+
+@asynccontextmanager
+async def open_stage() -> AsyncIterator[Stage]:
+    with TemporaryDirectory(prefix="trip-replay-") as folder:
+        stage = Stage(Path(folder))
+        async with stage.opened():
+            yield stage
+
+
+def _skip_flushes(connection: Any, _: object) -> None:
+    """The database is thrown away, and a replay's crash is not a power cut."""
+    connection.execute("PRAGMA synchronous=OFF")
+
+
+def _empty(connection: Connection) -> None:
+    for name in SQLModel.metadata.tables.keys() - {MetaRow.__tablename__}:
+        connection.exec_driver_sql(f'DELETE FROM "{name}"')
