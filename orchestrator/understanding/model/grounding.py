@@ -11,6 +11,8 @@ from typing import Any
 from orchestrator.understanding.model.answer import Proposal
 from orchestrator.understanding.model.spans import Quotable, Span, Word, folded
 from orchestrator.understanding.model.vocabulary import EVIDENCE, any_of
+from orchestrator.understanding.rules.numbers import NUMBER_WORDS
+from orchestrator.understanding.rules.vocabulary import ORDINARY, THINGS
 from states.reading import Reading
 from states.slots import Ask, Rejection, Slots, Source, Why
 
@@ -18,7 +20,8 @@ _SLOTS = EVIDENCE["slots"]
 _CUES = {slot: any_of(needs["cues"]) for slot, needs in _SLOTS.items()}
 _NEGATION = any_of(EVIDENCE["negations"])
 _DOUBT = any_of(EVIDENCE["doubts"])
-_ORDINARY = any_of(EVIDENCE["ordinary"])
+_EVERYDAY = ORDINARY - THINGS
+_VERB = any_of(EVIDENCE["verb_endings"])
 _SMALL = any_of(EVIDENCE["small_words"])
 
 _PARTY = ("adults", "children", "party_size")
@@ -52,7 +55,7 @@ class Grounding:
         invents = any(span is None for _, span in quoted)
         read = [*self.reading.values.known(), *(each.slot for each in self.reading.rejected)]
         settled = {_group(slot) for slot in read}
-        grounded = Grounded()
+        grounded, counted = Grounded(), set[Word]()
         for (slot, span), means in quoted.items():
             outcome: dict[str, Any] | Why
             if span is None:
@@ -66,7 +69,14 @@ class Grounding:
             if isinstance(outcome, Why):
                 grounded.rejected.append(Rejection(slot, outcome, Source.MODEL))
             else:
-                _add(grounded.values, outcome)
+                _add(grounded.values, slot, outcome)
+                counted.update(span.words if span else ())
+        party = [slot for slot in _PARTY if slot in grounded.values]
+        # Half a party is a wrong party: "2 marmanjos e 3 pirralhos" without the children.
+        if party and any(w.unread and _is_number(w) for w in set(self.message.words) - counted):
+            for slot in party:
+                del grounded.values[slot]
+            grounded.rejected.append(Rejection("travellers", Why.AMBIGUOUS, Source.MODEL))
         return grounded
 
     def _value(self, slot: str, span: Span, means: str, invents: bool) -> dict[str, Any] | Why:
@@ -76,13 +86,12 @@ class Grounding:
             return Why.AMBIGUOUS
         if _NEGATION.search(folded(span.before if kind == "choice" else span.clause)):
             return Why.AMBIGUOUS
-        trusted = asked and not invents
         if kind == "free":
-            evident = self._names_something(slot, span, trusted)
+            evident = _names_something(slot, span, expected=asked and not invents)
         else:
-            evident = bool(_CUES[slot].search(folded(span.clause))) or (
-                trusted and self._only_answer(slot, kind, span)
-            )
+            # Trip's question is no evidence here: the rules knew it, and still left these words.
+            evident = bool(_CUES[slot].search(folded(span.clause)))
+            evident = evident and (kind != "count" or _counts_people(slot, span))
         if not evident:
             return Why.AMBIGUOUS
         reading = self.validate(slot, span.text)
@@ -91,40 +100,23 @@ class Grounding:
         values = reading.values.only((slot, *_ALSO_FILLS.get(slot, ()))).known()
         if not values:
             return Why.INVALID
-        if kind == "choice" and not self._states(slot, span, means, values[slot]):
+        if kind == "choice" and not self._states(span, means, values.get(slot)):
+            return Why.AMBIGUOUS
+        if kind in ("parsed", "choice") and self._in_clause(slot, span) != values.get(slot):
             return Why.AMBIGUOUS
         if kind in ("parsed", "count") and self._was_read(slot, span, reading):
             return Why.AMBIGUOUS
         return values
 
-    def _names_something(self, slot: str, span: Span, trusted: bool) -> bool:
-        """Whether the span is a whole name that no rule has read, introduced as this slot's."""
-        words = [word for word in span.words if not _SMALL.fullmatch(word.folded)]
-        if not words or not all(word.unread and not _is_ordinary(word) for word in words):
-            return False
-        if any(word.clause != words[0].clause for word in words):
-            return False
-        if _continues(span.after):
-            return False
-        lead = [word for word in span.before if not _SMALL.fullmatch(word.folded)]
-        if lead and _CUES[slot].fullmatch(lead[-1].folded):
-            return True
-        return trusted and not _continues(span.before[::-1]) and "?" not in self.message.text
-
-    def _only_answer(self, slot: str, kind: str, span: Span) -> bool:
-        """Whether, with no cue, the span can only be the answer to Trip's question."""
-        if kind == "choice":
-            return len(self.asks) == 1
-        # "Vamos ficar 7 noites" counts something else.
-        return kind != "count" or not _continues(span.after)
-
-    def _states(self, slot: str, span: Span, means: str, value: Any) -> bool:
-        """Whether the model, the span and the span's whole clause all give the same choice."""
-        clause = " ".join(word.text for word in span.clause)
+    def _states(self, span: Span, means: str, value: Any) -> bool:
+        """Whether the model and the validators give the same choice, and the customer is sure."""
         if "?" in self.message.text or _DOUBT.search(folded(span.clause)):
             return False
-        chosen = {True: "yes", False: "no"}.get(value, value)
-        return bool(means == chosen and getattr(self.validate(slot, clause).values, slot) == value)
+        return bool(means == {True: "yes", False: "no"}.get(value, value))
+
+    def _in_clause(self, slot: str, span: Span) -> Any:
+        """The whole clause's value: a piece of it may say otherwise, as "9" of "9 de maio" does."""
+        return getattr(self.validate(slot, self.message.typed(span.clause)).values, slot)
 
     def _was_read(self, slot: str, span: Span, reading: Reading) -> bool:
         """Whether the value comes from words that the rules took for something else."""
@@ -143,18 +135,52 @@ def _competes(slot: str, span: Span, other_slot: str, other: Span | None) -> boo
     return span.overlaps(other) or (slot == other_slot != "extra_destinations")
 
 
+def _names_something(slot: str, span: Span, *, expected: bool) -> bool:
+    """Whether the span is a whole name that no rule has read, and is given as this slot's."""
+    words, lead = _content(span.words), _content(span.before)
+    if not words or words[0].clause != words[-1].clause or _continues(span.after):
+        return False
+    if not all(word.unread and not _is_ordinary(word) for word in words):
+        return False
+    if lead and _CUES[slot].fullmatch(lead[-1].folded):
+        return True
+    # With no cue, only a capitalised answer to Trip's question, set apart from other new words.
+    titled = all(word.text.istitle() for word in words) and not words[-1].opens_sentence
+    beside = (*lead[-1:], *_content(span.after)[:1])
+    return expected and titled and not any(word.unread for word in beside)
+
+
+def _counts_people(slot: str, span: Span) -> bool:
+    """False for "vamos ficar 7 madrugadas", whichever part of it is quoted."""
+    return all(
+        _is_number(word) or _CUES[slot].fullmatch(word.folded)
+        for word in (*_content(span.words), *_content(span.after)[:1])
+        if word.unread
+    )
+
+
+def _is_number(word: Word) -> bool:
+    return word.folded.isdecimal() or word.folded in NUMBER_WORDS
+
+
+def _content(words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if not _SMALL.fullmatch(word.folded)]
+
+
 def _is_ordinary(word: Word) -> bool:
     """Capitals in mid-sentence mark a name: "Boa Vista", "Orlando"."""
     named = word.text.istitle() and not word.opens_sentence
-    return not named and bool(_ORDINARY.fullmatch(word.folded))
+    return not named and (word.folded in _EVERYDAY or bool(_VERB.fullmatch(word.folded)))
 
 
 def _continues(neighbours: Sequence[Word]) -> bool:
     """Whether the nearest word beside a span may be more of the same name."""
-    nearest = next((word for word in neighbours if not _SMALL.fullmatch(word.folded)), None)
-    return nearest is not None and nearest.unread and not _is_ordinary(nearest)
+    return any(word.unread and not _is_ordinary(word) for word in _content(neighbours)[:1])
 
 
-def _add(values: dict[str, Any], new: dict[str, Any]) -> None:
+def _add(values: dict[str, Any], slot: str, new: dict[str, Any]) -> None:
     for name, value in new.items():
-        values[name] = values.get(name, ()) + value if isinstance(value, tuple) else value
+        if isinstance(value, tuple):
+            values[name] = values.get(name, ()) + value
+        elif name == slot or name not in values:
+            values[name] = value

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from orchestrator.text import fold
@@ -74,10 +74,13 @@ class Quotable:
                 return self._span(first, first + len(wanted))
         return None
 
+    def typed(self, words: Sequence[Word]) -> str:
+        return self.text[words[0].start : words[-1].start + len(words[-1].text)]
+
     def _span(self, first: int, stop: int) -> Span:
         head, tail = self.words[first], self.words[stop - 1]
         return Span(
-            text=self.text[head.start : tail.start + len(tail.text)],
+            text=self.typed(self.words[first:stop]),
             before=tuple(word for word in self.words[:first] if word.clause == head.clause),
             words=self.words[first:stop],
             after=tuple(word for word in self.words[stop:] if word.clause == tail.clause),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from orchestrator.understanding.model.answer import SCHEMA, Answer
 from orchestrator.understanding.model.completer import Completer
@@ -10,19 +10,17 @@ from orchestrator.understanding.model.grounding import Grounding
 from orchestrator.understanding.model.intents import supported_intent
 from orchestrator.understanding.model.prompt import LONGEST_MESSAGE, Prompt, shareable
 from orchestrator.understanding.model.spans import Quotable
+from orchestrator.understanding.rules import Rules
 from states.effects import Understand
 from states.products import PlanKind
 from states.reading import Intent, Reading, Topic
 from states.slots import Ask, Slots, Source
 
-if TYPE_CHECKING:
-    from orchestrator.understanding.rules import Rules
-
 _DISCOVERY = {Ask.REQUEST, Ask.PRODUCTS, Ask.ACCEPT_OFFER}
 
 
 class AssistedRules:
-    def __init__(self, rules: "Rules", completer: Completer) -> None:
+    def __init__(self, rules: Rules, completer: Completer) -> None:
         self._rules = rules
         self._completer = completer
         self._prompt = Prompt("understand", SCHEMA, Answer)
@@ -55,7 +53,7 @@ class AssistedRules:
             corrects=corrects if grounded.values else reading.corrects,
             from_model=tuple(grounded.values),
         )
-        if reading.intent is not Intent.UNKNOWN:
+        if not _unsure(reading, intent):
             return reading
         changes = _meaning(intent, answer.topic) or _implied(reading, request)
         return replace(reading, source=Source.MODEL, **changes) if changes else reading
@@ -69,6 +67,16 @@ def _facts(request: Understand, reading: Reading) -> dict[str, Any]:
         "caller": shareable(request.caller_summary),
         "message": shareable(request.text, LONGEST_MESSAGE),
     }
+
+
+def _unsure(reading: Reading, proposed: str | None) -> bool:
+    """Whether the rules' intent is only what they say when nothing else fits."""
+    if reading.intent is Intent.UNKNOWN:
+        return True
+    vague_question = reading.intent is Intent.SIDE_QUESTION and reading.topic is Topic.OTHER
+    courtesy = reading.intent in (Intent.GREETING, Intent.THANKS)
+    # A bare "obrigado" often declines, and a question never consents.
+    return (vague_question or courtesy) and proposed not in (Intent.YES, Intent.DONE)
 
 
 def _meaning(intent: str | None, topic: str) -> dict[str, Any]:

@@ -17,7 +17,10 @@ from states.events import ReplyWritten
 from states.slots import Slots
 from tests.support.model_servers import USAGE, model_server
 
-pytestmark = pytest.mark.xdist_group("litellm")
+pytestmark = [
+    pytest.mark.xdist_group("litellm"),
+    pytest.mark.filterwarnings("ignore:.*`ReadOnly` qualifier"),  # from litellm's own types
+]
 
 OPENAI, GEMINI = "openai/gpt-4o-mini", "gemini/gemini-2.5-flash"
 MESSAGES = (
@@ -92,7 +95,7 @@ async def test_the_schema_is_sent_without_unions_defaults_or_references(
 @pytest.mark.parametrize(
     ("model", "thinking"),
     [
-        (GEMINI, {"thinkingBudget": 128}),
+        (GEMINI, {"thinkingBudget": 1}),
         ("gemini/gemini-2.5-pro", {"thinkingBudget": 128}),
         ("gemini/gemini-3-flash-preview", {"thinkingLevel": "minimal"}),
     ],
