@@ -1,0 +1,54 @@
+"""Whether the customer has an account, and whether they travel or sell travel."""
+
+from orchestrator.understanding.rules.draft import Draft
+from states.slots import AccountType, Ask
+
+
+def read_has_account(draft: Draft) -> None:
+    message = draft.message
+    asked = Ask.HAS_ACCOUNT in draft.asks
+    if asked and message.says("identity.unsure"):
+        return
+    if message.take_all("identity.no_account") or (asked and message.take_all("identity.new_here")):
+        draft.give("has_account", False)
+    elif message.take_all("identity.has_account"):
+        draft.give("has_account", True)
+    elif asked and not message.says("intents.refuse"):
+        if message.take_all("identity.customer_already"):
+            draft.give("has_account", True)
+        elif message.take_all("identity.bare_no"):
+            draft.give("has_account", False)
+        elif message.take_all("identity.bare_yes") or "email" in draft.values:
+            draft.give("has_account", True)
+    if asked and "has_account" in draft.values:
+        message.take_all("identity.new_here")
+
+
+def read_account_type(draft: Draft) -> None:
+    message = draft.message
+    asked = Ask.ACCOUNT_TYPE in draft.asks
+    if not (asked or draft.corrects):
+        if draft.known.account_type and not draft.browsing:
+            message.take_all("identity.says_agency")
+            if message.take_all("identity.not_agency"):
+                draft.give("account_type", AccountType.TRAVELLER)
+        elif message.take_all("identity.not_agency") or message.take_all("identity.says_personal"):
+            draft.give("account_type", AccountType.TRAVELLER)
+        elif message.take_all("identity.says_agency"):
+            draft.give("account_type", AccountType.AGENCY)
+        return
+    not_agency = message.take_all("identity.not_agency")
+    not_personal = message.take_all("identity.not_personal")
+    personal = message.take_all("identity.says_personal") + message.take_all("identity.personal")
+    agency = message.take_all("identity.says_agency") + message.take_all("identity.agency")
+    leisure = message.take_all("identity.leisure") if asked else []
+    if personal and agency:
+        # "Sou agente, mas a viagem é pessoal": the last word counts, if it is set against the first.
+        if draft.corrects or "mas" in message.vocabulary:
+            last_is_personal = max(hit.end for hit in personal) > max(hit.end for hit in agency)
+            kind = AccountType.TRAVELLER if last_is_personal else AccountType.AGENCY
+            draft.give("account_type", kind)
+    elif agency or not_personal or (asked and "cnpj" in draft.values):
+        draft.give("account_type", AccountType.AGENCY)
+    elif personal or not_agency or leisure:
+        draft.give("account_type", AccountType.TRAVELLER)

@@ -1,0 +1,148 @@
+"""Whether the flights are bought and the lodging is booked."""
+
+from typing import NamedTuple
+
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message, Span
+from states.slots import Ask, Booked
+
+_BOTH = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
+_SUBJECTS = {Ask.FLIGHTS_BOUGHT: "trip.flights", Ask.LODGING_BOOKED: "trip.lodging"}
+_VERBS = {Ask.FLIGHTS_BOUGHT: "trip.buying", Ask.LODGING_BOOKED: "trip.booking"}
+_OPPOSITE = {Booked.YES: Booked.NO, Booked.NO: Booked.YES}
+
+
+class _Part(NamedTuple):
+    span: Span
+    subject: Ask | None
+    answer: Booked | None
+
+
+def read_bookings(draft: Draft) -> None:
+    message = draft.message
+    due = [ask for ask in _BOTH if ask in draft.asks]
+    if due:
+        clauses = list(message.runs())
+    elif message.says("trip.flights_or_lodging"):
+        clauses = [Span(hit.start, hit.end) for hit in message.find("trip.booking_told")]
+        if draft.corrects and not clauses and not draft.browsing:
+            clauses = list(message.runs())
+    else:
+        return
+    parts = [part for clause in clauses for part in _parts(message, clause)]
+    answers = _answers(message, parts, due)
+    for slot, answer in answers.items():
+        draft.give(slot.value, answer)
+    for part in parts if answers else ():
+        if part.subject or (part.answer and due):
+            message.take(*part.span)
+
+
+def _parts(message: Message, clause: Span) -> list[_Part]:
+    """A clause, cut in two where it speaks of both subjects."""
+    start, end = clause
+    hits = [(hit, ask) for ask in _BOTH if (hit := message.within(start, end, _SUBJECTS[ask]))]
+    if len(hits) < 2:
+        subject = hits[0][1] if hits else None
+        words = message.words[start:end]
+        for link in ("mas", "e"):
+            # "Sim e não", "comprei a passagem mas não reservei"
+            if link in words[1:-1]:
+                cut = start + words.index(link, 1)
+                halves = [Span(start, cut), Span(cut + 1, end)]
+                parts = [
+                    _Part(half, subject if hits and half.start <= hits[0][0].start < half.end else None, _answer(message, half))
+                    for half in halves
+                ]
+                if all(part.answer for part in parts):
+                    return parts
+        return [_Part(clause, subject, _answer(message, clause))]
+    (first, one), (second, other) = sorted(hits, key=lambda each: each[0].start)
+    link = message.within(first.end, max(first.end, second.start), "trip.booking_link")
+    if link:
+        cut = link.start
+    elif _answer(message, Span(start, first.start)) and not _answer(message, Span(second.end, end)):
+        cut = first.end
+    else:
+        cut = second.start
+    left, right = Span(start, cut), Span(cut, end)
+    answers = _answer(message, left), _answer(message, right)
+    shared = answers[0] or answers[1]
+    if answers[0] is Booked.NO and message.words[cut] == "e" and not message.within(*right, "trip.booked_surely"):
+        answers = answers[0], answers[1] if answers[1] is not Booked.YES else None
+    return [_Part(left, one, answers[0] or shared), _Part(right, other, answers[1] or shared)]
+
+
+def _answer(message: Message, span: Span) -> Booked | None:
+    if span.start >= span.end:
+        return None
+    if message.within(*span, "trip.booking_unknown"):
+        return Booked.UNANSWERED
+    if message.within(*span, "trip.not_booked"):
+        return Booked.NO
+    return Booked.YES if message.within(*span, "trip.booked") else None
+
+
+def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, Booked]:
+    answers: dict[Ask, Booked] = {}
+    loose: list[_Part] = []  # answers that name no subject
+    waiting: list[Ask] = []  # "Hotel? Ainda não"
+    last: Booked | None = None
+    for part in parts:
+        if part.subject and part.answer:
+            if not (part.subject in answers and part.answer is Booked.NO and message.within(*part.span, "trip.booking_detail")):
+                answers[part.subject] = part.answer
+            waiting.clear()
+        elif part.subject and last and message.within(*part.span, "trip.also"):
+            answers[part.subject] = last
+        elif part.subject and message.within(*part.span, "trip.only"):
+            answers[part.subject] = Booked.YES
+        elif part.subject:
+            waiting.append(part.subject)
+        elif part.answer and waiting:
+            answers |= dict.fromkeys(waiting, part.answer)
+            waiting.clear()
+        elif part.answer:
+            loose.append(part)
+        elif last and message.within(*part.span, "trip.also"):
+            loose.append(part._replace(answer=last))
+        last = part.answer or last
+    _place_loose(message, parts, loose, due, answers)
+    return answers
+
+
+def _place_loose(
+    message: Message, parts: list[_Part], loose: list[_Part], due: list[Ask], answers: dict[Ask, Booked]
+) -> None:
+    """Give each answer without a subject to the question that it must be for."""
+    open_asks = [ask for ask in due if ask not in answers]
+    named = [part for part in parts if part.subject in answers]
+    if len(open_asks) == 1 and named:
+        [ask], [told, *_] = open_asks, named
+        later = [part for part in loose if part.span.start > told.span.start]
+        earlier = [part for part in loose if part.span.start < told.span.start]
+        # The flights are asked about first, so "sim, hotel não" answers both.
+        by_verb = [part for part in loose if message.within(*part.span, _VERBS[ask])]
+        theirs = by_verb or (later if ask is Ask.LODGING_BOOKED else [p for p in earlier if p.answer != told.answer])
+        if theirs and theirs[-1].answer:
+            answers[ask] = theirs[-1].answer
+        elif told.answer is not Booked.UNANSWERED and told.subject and message.within(*told.span, "trip.only"):
+            answers[ask] = _OPPOSITE[answers[told.subject]]
+        return
+    if not loose or not open_asks:
+        return
+    told_apart = {
+        ask: part.answer
+        for part in loose
+        for ask in open_asks
+        if part.answer and message.within(*part.span, _VERBS[ask])
+    }
+    first, last = loose[0].answer, loose[-1].answer
+    if first is None or last is None:
+        return
+    if len(open_asks) == 1 or len(told_apart) == 2:
+        answers |= {open_asks[0]: last} | told_apart
+    elif len(loose) == 1 and told_apart and not message.says("trip.both"):
+        answers |= told_apart
+    else:
+        answers |= dict(zip(open_asks, (first, last), strict=True))

@@ -1,0 +1,212 @@
+"""Where the customer is going: known names first, then any name that the phrasing points to."""
+
+import re
+from typing import NamedTuple
+
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.names import is_pronounceable, proper
+from orchestrator.understanding.rules.places import SIGHTS, Place, Places
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, PARTICLES, THINGS
+from states.slots import Ask
+
+_PREPOSITIONS = {
+    **{word: word for word in ("em", "na", "no", "nas", "nos")},
+    **{"pela": "na", "pelo": "no", "pelas": "nas", "pelos": "nos"},
+    **{"pro": "no", "pros": "nos", "pras": "nas", "ao": "no", "aos": "nos"},
+}
+_COMMON_ENDING = re.compile(r"(?:cao|coes|agem|dade|mento|mente|ndo|ismo|ista|[aei]r|eir[oa]s?|ad[oa]s?)$")
+_MOST_WORDS = 5
+_MOST_PLACES = 12
+_MOST_GUESSES = 20  # each costs a search among look-alike names
+
+
+class Mention(NamedTuple):
+    span: Span
+    place: Place
+    known: bool = True
+
+
+def read_destination(draft: Draft, places: Places) -> None:
+    message = draft.message
+    asked = Ask.DESTINATION in draft.asks
+    found = [Mention(*each) for each in places.mentioned(message)]
+    found = [m for m in found if _is_a_place_here(message, m, asked, found)][: 3 * _MOST_PLACES]
+    for mention in found:
+        message.take(*mention.span)
+    found += _from_phrasing(draft, places, found)
+    found = [m for m in sorted(found) if not _is_elsewhere(message, m, found)]
+    if asked and not found:
+        found = _bare_answer(draft, places)
+    if not found:
+        return
+    for mention in found:
+        lead = message.before(mention.span.start, "trip.place_lead")
+        message.take(lead.start if lead else mention.span.start, mention.span.end)
+    adds = message.says("trip.also") and draft.known.destination is not None
+    stated = any(message.before(m.span.start, "trip.going_to") for m in found)
+    wanted = not THINGS.isdisjoint(message.vocabulary) and message.says("trip.request")
+    unknown_yet = not draft.known.destination and "phone" not in draft.values
+    if not (asked or draft.browsing or draft.corrects or adds or stated or wanted or unknown_yet):
+        return
+    if asked or draft.browsing or draft.corrects or adds or stated or found[0].known:
+        _give(draft, _itinerary(message, found), adds)
+
+
+def _give(draft: Draft, stops: list[Mention], adds: bool) -> None:
+    message = draft.message
+    names = list(dict.fromkeys(stop.place.name for stop in stops))[:_MOST_PLACES]
+    if not adds:
+        first = stops[0]
+        typed = message.plain[first.span.start - 1] if first.span.start else ""
+        draft.give("destination", names.pop(0))
+        draft.give("destination_preposition", first.place.preposition or _PREPOSITIONS.get(typed))
+    if names:
+        draft.give("extra_destinations", tuple(names))
+
+
+def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
+    """The places to visit, without those that only say where another one is."""
+    stops = [found[0]]
+    for previous, mention in zip(found, found[1:], strict=False):
+        between = (previous.span.end, mention.span.start)
+        words = message.words[slice(*between)]
+        located = bool(words) and words[-1] in ("em", "na", "no", "nas", "nos")
+        listed = message.within(*between, "trip.next_stop") is not None
+        if message.within(*between, "intents.self_correction"):
+            stops[-1] = mention
+        elif mention.place.country and not previous.place.country and not listed:
+            continue  # "San Andrés, na Colômbia"
+        elif len(stops) == 1 and located and not listed and not (previous.known and mention.known):
+            stops = [mention if mention.known and not previous.known else previous]
+        elif len(stops) == 1 and previous.place.country and not mention.place.country and located:
+            stops = [mention]  # "vou à Itália e quero um guia em Roma"
+        elif listed or words in ([","], ["/"], [":"]) or (located and len(words) > 2):
+            stops.append(mention)
+    return stops
+
+
+def _is_a_place_here(message: Message, mention: Mention, asked: bool, others: list[Mention]) -> bool:
+    start, end = mention.span
+    if message.before(start, "trip.named_after"):
+        return False
+    if not mention.place.ambiguous:
+        return True
+    if message.is_word(end) and message.plain[start] in ("rio", "porto", "colonia", "belem"):
+        following = message.words[end]
+        named = following not in KNOWN or (following in ("de", "do") and message.word(end + 1) not in KNOWN)
+        if named and not message.word(end + (following in ("de", "do")))[0].isdigit():
+            return False  # "no rio Sena", "Porto de Pedras"
+    if message.plain[start] == "porto" and message.says("trip.harbour"):
+        return False
+    if message.stands_alone(start, end) or message.before(start, "trip.at_a_place"):
+        return True
+    beside = any(
+        abs(other.span.start - end) == 1 or abs(start - other.span.end) == 1
+        for other in others[: 3 * _MOST_PLACES]
+    )
+    return beside or (asked and not message.is_word(end)) or message.word(start - 1) in THINGS
+
+
+def _is_elsewhere(message: Message, mention: Mention, found: list[Mention]) -> bool:
+    """Whether it is where the customer comes from, or does not want to go."""
+    start, end = mention.span
+    lead = message.before(start, "trip.origin") or message.before(start, "trip.not_there")
+    onward = any(0 < other.span.start - end <= 3 for other in found) and message.at(end, "trip.onward")
+    if not lead and onward:
+        lead = message.before(start, "trip.from") or message.before(start, "trip.moving")
+        if not lead and message.words[end] == "para" and not message.is_word(start - 1):
+            return True
+    if lead:
+        message.take(lead.start, end)
+    return lead is not None or message.at(end, "trip.ruled_out") is not None
+
+
+def _from_phrasing(draft: Draft, places: Places, known: list[Mention]) -> list[Mention]:
+    message = draft.message
+    found = []
+    starts = [hit.end for hit in message.find("trip.place_lead")]
+    starts += [m.span.end + 1 for m in known if message.word(m.span.end) in ("e", ",")]
+    starts += [run.start for run in message.runs() if run.end - run.start <= 2]
+    for start in sorted(set(starts))[:_MOST_GUESSES]:
+        span = _name_from(message, start)
+        if not span:
+            continue
+        spelling = " ".join(message.plain[slice(*span)])
+        if place := places.mistyped(spelling):
+            found.append(Mention(span, place))
+        elif _reads_as_a_place(draft, span, spelling, known):
+            found.append(Mention(span, Place(proper(message.typed(*span))), known=False))
+        else:
+            continue
+        message.take(*span)
+    return found
+
+
+def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Mention]) -> bool:
+    message = draft.message
+    start = span.start
+    if any(f" {sight} " in f" {spelling} " for sight in SIGHTS) or not is_pronounceable(spelling):
+        return False
+    capital = message.capitalised(start) and not message.text.isupper()
+    if message.before(start, "trip.going_to") or message.before(start, "trip.origin"):
+        return capital or not _COMMON_ENDING.search(spelling) or " " in spelling
+    if message.word(start - 1) == "e":
+        return capital or Ask.DESTINATION in draft.asks
+    if message.word(start - 1) in ("em", "in", "en"):
+        return capital or not known or message.word(start - 2) == "e"
+    if known or spelling in FIRST_NAMES:
+        return False
+    if message.word(start - 1) in _PREPOSITIONS:
+        geographic = message.at(start, "trip.land") is not None
+        return capital or geographic or not (" " in spelling or _COMMON_ENDING.search(spelling) or spelling.endswith("s"))
+    # "Passeio para Piranhas", but not "ingresso para o Rock in Rio".
+    return message.before(start, "trip.outing_to") is not None
+
+
+def _name_from(message: Message, start: int) -> Span | None:
+    """The words from `start` on that can be a place's name."""
+    if not message.is_word(start):
+        return None
+    at = end = start
+    if land := message.at(start, "trip.land"):
+        at = land.end
+    elif message.words[start] in KNOWN and not (
+        message.is_word(start + 1) and message.capitalised(start) and message.capitalised(start + 1)
+    ):
+        return None
+    elif message.words[start] in THINGS or message.words[start] in FILLER:
+        return None
+    while at < start + _MOST_WORDS and message.is_word(at) and message.plain[at][0].isalpha():
+        word = message.words[at]
+        after_land = land is not None and at == land.end and word not in FILLER
+        capital = message.capitalised(at) and not message.text.isupper() and word not in FILLER
+        if word not in KNOWN or capital or (after_land and message.at(start, "trip.named_land")):
+            end = at + 1
+        elif word not in PARTICLES or word == "e":
+            break
+        at += 1
+    return Span(start, end) if end > start else None
+
+
+def _bare_answer(draft: Draft, places: Places) -> list[Mention]:
+    """Asked where to, the customer gives a name and little else."""
+    message = draft.message
+    if "?" in message.vocabulary:
+        return []
+    for run in message.runs():
+        start, end = message.trim(*run)
+        if message.word(start - 1) == "sao":
+            start -= 1
+        words = message.words[start:end]
+        if not 0 < len(words) <= _MOST_WORDS or message.within(*run, "trip.not_an_answer"):
+            continue
+        if not all(word.replace("'", "").isalpha() for word in words) or not is_pronounceable(words[-1]):
+            continue
+        titled = len(words) > 1 and message.capitalised(end - 1)
+        land = len(words) > 1 and message.at(start, "trip.named_land")
+        if (not KNOWN.issuperset(words) or titled or land) and (words[0] not in THINGS or land or titled or words[0] in ("praia", "parque")):
+            place = places.mistyped(" ".join(message.plain[start:end]))
+            return [Mention(Span(start, end), place or Place(proper(message.typed(start, end))))]
+    return []

@@ -1,0 +1,195 @@
+"""Who travels: counts of adults and children, relatives, ages, or only a total."""
+
+import re
+from dataclasses import dataclass
+
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Hit, Message
+from orchestrator.understanding.rules.numbers import number
+from states.slots import Ask, Why
+
+_ADULT_AGE = 18
+_MOST_TRAVELLERS = 999
+
+
+@dataclass(slots=True)
+class _Tally:
+    adults: int = 0
+    children: int = 0
+    unknown: int = 0  # counted, but of no stated age
+    uncounted: bool = False  # "meus amigos": more people, but how many?
+
+    @property
+    def total(self) -> int:
+        return self.adults + self.children + self.unknown
+
+
+def read_party(draft: Draft) -> None:
+    message = draft.message
+    asked = Ask.TRAVELLERS in draft.asks
+    if not asked and not message.says("trip.party_word"):
+        return
+    _drop_what_is_taken_back(message)
+    no_children = bool(message.take_all("trip.no_children"))
+    totals = [hit for hit in message.find("trip.total") if not _is_a_rate(message, hit)]
+    total = number(totals[-1].match["count"] or totals[-1].match["size"]) if totals else None
+    for hit in totals:
+        message.take(hit.start, hit.end)
+    stated = _count(message, "trip.age_group")
+    for hit in message.take_all("trip.labelled_count"):
+        kind = "adults" if hit.match["who"].startswith("adult") else "children"
+        setattr(stated, kind, getattr(stated, kind) + int(hit.match["count"]))
+    told = asked or draft.corrects or (draft.browsing and message.says("trip.company"))
+    kin = _relatives(message, asked) if told else _Tally()
+    adults, children = _combine(message, stated, kin, total)
+    if total is None and kin.unknown and not kin.uncounted and not stated.adults:
+        total = kin.total + stated.children
+    if adults is None and total is not None:
+        if children and total > children and message.says("trip.among_them"):
+            adults = total - children
+        elif children and message.says("trip.plus_children"):
+            adults, total = total, None
+        elif children and total > children:
+            adults = total - children
+        elif no_children or total == 1 and asked:
+            adults = total
+    elif adults is not None and total is not None and total != adults + (children or 0):
+        if total > adults and children is None and message.says("trip.rest_are_children"):
+            children = total - adults
+        else:
+            draft.give("party_size" if total > adults + (children or 0) else "travellers", total if total > adults + (children or 0) else Why.AMBIGUOUS)
+            return
+    if message.says("trip.one_more") and draft.known.travellers and not kin.adults + kin.unknown > 1 and not stated.adults * stated.children:
+        adults, children, total = _add(draft, adults, children, total)
+    uncounted_children = stated.uncounted and children is None
+    if children is None and (no_children or (adults and not draft.known.children)):
+        children = 0
+    if uncounted_children and adults:
+        draft.give("travellers", Why.AMBIGUOUS if asked else None)
+    elif max(adults or 0, children or 0, total or 0) > _MOST_TRAVELLERS or total == 0:
+        draft.give("travellers", Why.INVALID)
+    else:
+        draft.give("adults", adults)
+        draft.give("children", children)
+        draft.give("party_size", total if adults is None else None)
+
+
+def read_bare_count(draft: Draft) -> None:
+    """Asked how many, the customer gives a number alone. Runs after the dates have been taken."""
+    message = draft.message
+    if Ask.TRAVELLERS not in draft.asks or not draft.values.keys().isdisjoint(("adults", "party_size")):
+        return
+    hits = [hit for hit in message.find("trip.bare_count") if message.stands_alone(hit.start, hit.end)]
+    date_is_due = Ask.START_DATE in draft.asks and "start_date" not in draft.values
+    if len(hits) == 1 and not (date_is_due and hits[0].end - hits[0].start == 1):
+        count = number(hits[0].match["count"])
+        message.take(hits[0].start, hits[0].end)
+        if count == 1 and not draft.values.get("children"):
+            draft.values |= {"adults": 1, "children": 0}
+        else:
+            draft.give("party_size" if count else "travellers", count or Why.INVALID)
+
+
+def _add(
+    draft: Draft, adults: int | None, children: int | None, total: int | None
+) -> tuple[int | None, int | None, int | None]:
+    """Read "vai mais um adulto" as a change to the party that is known."""
+    known = draft.known
+    if known.adults is None or total:
+        return None, None, (known.travellers or 0) + (total or (adults or 0) + (children or 0))
+    return known.adults + (adults or 0), (known.children or 0) + (children or 0), None
+
+
+def _drop_what_is_taken_back(message: Message) -> None:
+    """In "2 adultos, digo, 3 adultos" the first count does not stand."""
+    for hit in message.find("trip.count_taken_back"):
+        message.take(hit.start, hit.end)
+
+
+def _is_a_rate(message: Message, hit: Hit) -> bool:
+    return message.before(hit.start, "trip.not_the_party") is not None
+
+
+def _combine(
+    message: Message, stated: _Tally, kin: _Tally, total: int | None
+) -> tuple[int | None, int | None]:
+    """Relatives add to a count ("eu e 2 adultos") or explain it ("2 adultos, eu e minha mãe")."""
+    children = stated.children + kin.children
+    if stated.children == kin.children and (stated.adults or total):
+        children = stated.children
+    if kin.uncounted and not stated.adults:
+        return None, None if total else children or None
+    if kin.unknown and not stated.adults:
+        return None, children or None
+    joined = message.says("trip.joined_count") and total != stated.adults + children
+    adults = stated.adults + kin.adults if joined or not stated.adults else stated.adults
+    return adults or None, children or None
+
+
+def _count(message: Message, name: str) -> _Tally:
+    tally = _Tally()
+    for hit in message.find(name):
+        if _is_a_rate(message, hit):
+            continue
+        who = hit.match["who"]
+        young = message.at(hit.start + len(hit.match[0].split()) - 1, "trip.young") is not None
+        end = hit.end
+        if grown := message.at(end, "trip.grown"):
+            young, end = False, grown.end
+        ages = message.at(end, "trip.ages")
+        years = _years(ages.match[0]) if ages else []
+        count = _how_many(hit.match["count"], who, years)
+        if count is None:
+            tally.uncounted |= young or name != "trip.age_group"
+            continue
+        if years:
+            older = sum(age >= _ADULT_AGE for age in years)
+            older = older if len(years) == count else count * (older == len(years))
+        else:
+            older = 0 if young else count
+        tally.adults += older
+        tally.children += count - older
+        message.take(hit.start, ages.end if ages else end)
+    return tally
+
+
+def _how_many(count: str | None, who: str, years: list[int]) -> int | None:
+    pair = 2 if who.startswith("casa") else 1
+    if count and count.split()[-1] in ("um", "uma") or count and count[-1].isdigit():
+        return number(count.split()[-1]) * pair
+    if who in ("pais", "sogros", "gemeos", "gemeas", "casal", "noivos") or count == "casal de":
+        return 2
+    if who == "trigemeos":
+        return 3
+    if who.endswith("s"):
+        return len(years) if len(years) > 1 else None
+    in_general = not count and who in ("crianca", "adulto", "bebe", "idoso", "adolescente")
+    return None if in_general and not years else 1
+
+
+def _years(words: str) -> list[int]:
+    ages = re.findall(r"(\d+|\bum\b)( mes)?", words)
+    return [0 if months else number(age) for age, months in ages]
+
+
+def _relatives(message: Message, asked: bool) -> _Tally:
+    tally = _count(message, "trip.relative")
+    for hit in message.take_all("trip.others"):
+        tally.unknown += number(hit.match["count"])
+    tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)
+    alone = message.take_all("trip.alone")
+    speaker = message.take_all("trip.speaker")
+    pair = message.take_all("trip.both_of_us")
+    if pair:
+        tally.adults = max(tally.adults, 2)
+    elif speaker and message.says("trip.speaker_and") or alone:
+        tally.adults += 1
+    elif speaker and asked and not tally.total and message.stands_alone(*speaker[0][:2]):
+        tally.adults += 1
+    elif tally.total and message.says("trip.going_with") and (asked or tally.adults):
+        tally.adults += 1
+    elif tally.total == 1 and not asked:
+        tally.adults = 0  # "um presente para minha mãe" is not the whole party
+    if tally.uncounted:
+        tally.children = 0
+    return tally

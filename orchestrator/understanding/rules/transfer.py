@@ -1,0 +1,90 @@
+"""A transfer's two legs and its luggage."""
+
+from datetime import date, time
+
+from orchestrator.understanding.rules.dates import Mention
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Hit, Message, Span
+from orchestrator.understanding.rules.numbers import number
+from states.slots import Service
+
+_MOST_WORDS = 7
+
+
+def is_about_a_transfer(draft: Draft) -> bool:
+    return Service.TRANSFER in draft.known.services or draft.message.says("trip.transfer_service")
+
+
+def read_times_and_bags(draft: Draft, *, transfer: bool) -> None:
+    """Taken in any message, so that "às 14h" or "2 malas" is never a day or a party."""
+    message = draft.message
+    if not message.vocabulary.isdisjoint(("h", ":", "horas", "manha", "tarde", "noite", "madrugada")):
+        back = _return_leg(message)
+        for hit in message.find("dates.time"):
+            if message.word(hit.start - 1) in ("dia", "/") or message.before(hit.start, "trip.lasting"):
+                continue
+            message.take(hit.start, hit.end)
+            slot = "return_time" if hit.start >= back else "outbound_time"
+            if transfer and slot not in draft.values:
+                draft.give(slot, _time(hit))
+    if not message.vocabulary.isdisjoint(("mala", "malas", "bagagem", "bagagens")):
+        for hit in message.take_all("trip.bags"):
+            if transfer and (hit.match["small"] or hit.match["large"]):
+                slot = "small_bags" if hit.match["small"] else "large_bags"
+                draft.give(slot, number(hit.match["count"]))
+
+
+def read_days(draft: Draft, days: list[Mention]) -> None:
+    """The trip's first day is the transfer's only when the customer speaks of the transfer."""
+    message = draft.message
+    if not (message.says("trip.transfer_service") or "outbound_time" in draft.values or "return_time" in draft.values):
+        return
+    back = _return_leg(message)
+    for mention in days:
+        returns = mention.returns or (mention.start >= back and mention is not days[0])
+        if returns and isinstance(mention.day, date):
+            draft.give("return_date", mention.day)
+    draft.give("outbound_date", draft.values.get("start_date"))
+
+
+def read_route(draft: Draft) -> None:
+    """Runs last: the route's words may also have given the destination."""
+    message = draft.message
+    back = _return_leg(message)
+    for hit in message.find("trip.route", taken_too=True)[:2]:
+        origin_start = hit.start + len(hit.match["lead"].split())
+        origin = _stop(message, origin_start, origin_start + len(hit.match["origin"].split()))
+        target = _stop(message, hit.end, hit.end + _MOST_WORDS)
+        if not origin or not target or not message.within(origin.start, target.end, "trip.stop_word") and not message.capitalised(target.start):
+            continue
+        leg = "return" if hit.start >= back and "outbound_from" in draft.values else "outbound"
+        draft.give(f"{leg}_from", message.typed(*origin))
+        draft.give(f"{leg}_to", message.typed(*target))
+        message.take(hit.start, target.end)
+    values = draft.values
+    returns = message.take_all("trip.round_trip") or "return_date" in values
+    if returns and "outbound_from" in values and "return_from" not in values:
+        values |= {"return_from": values["outbound_to"], "return_to": values["outbound_from"]}
+
+
+def _stop(message: Message, start: int, limit: int) -> Span | None:
+    end = start
+    while end < limit and message.word(end)[0].isalpha() and not message.at(end, "trip.after_stop"):
+        end += 1
+    span = message.trim(start, end)
+    if message.word(span.start - 1) == "sao":
+        span = Span(span.start - 1, span.end)
+    return span if span.end > span.start else None
+
+
+def _return_leg(message: Message) -> int:
+    """Where the words about the way back begin."""
+    hits = message.find("trip.way_back", taken_too=True)
+    return hits[0].start if hits else len(message.words)
+
+
+def _time(hit: Hit) -> time | None:
+    hour, minute = int(hit.match["hour"]), int(hit.match["minute"] or 0)
+    if hit.match["half"] in ("tarde", "noite") and hour < 12:
+        hour += 12
+    return time(hour, minute) if hour < 24 and minute < 60 else None
