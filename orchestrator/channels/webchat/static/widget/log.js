@@ -29,11 +29,19 @@ class Log {
       else if (scrollTop < this.scrolledTo) this.following = false;
       this.scrolledTo = scrollTop;
     });
-    const observer = new ResizeObserver(() => {
-      if (this.following) this.element.scrollTop = this.element.scrollHeight;
-    });
+    const observer = new ResizeObserver(() => this.following && this.follow());
     observer.observe(content);
     observer.observe(this.element);
+  }
+
+  // An answer too long for the panel is shown from its start.
+  follow() {
+    const { element } = this;
+    const last = !this.unsent.size && this.list.lastChild;
+    const answer = last && !last.matches(".customer") && last.querySelector(".bubble");
+    const isLong = answer && answer.offsetHeight > element.clientHeight;
+    const wanted = isLong ? last.offsetTop : element.scrollHeight;
+    element.scrollTop = Math.max(element.scrollTop, wanted);
   }
 
   clear() {
@@ -130,7 +138,10 @@ class Log {
 
   row(author, text, at) {
     const name = h("p", { class: "author" }, h("b", {}, WORDS.authors[author]), " ", at && timeOf(at));
-    const bubble = text && h("p", { class: "bubble" }, ...withLinks(text));
+    // Each of Trip's lines is a paragraph. Other people's text is laid out as they wrote it.
+    const lines = author === "trip" ? text.match(/[^\n]+\n*/g) : [text];
+    const spans = (lines ?? []).map((line) => h("span", { class: "line" }, ...withLinks(line)));
+    const bubble = text && h("p", { class: "bubble" }, ...spans);
     return h("div", { class: `message ${author}` }, name, bubble);
   }
 

@@ -25,6 +25,7 @@ class Session {
     Object.assign(this, { server, jwt, streamOnly, view, failures: 0, streaming: streamOnly });
     this.saved = new Saved("localStorage", `trip:${server}`);
     this.saved.onChangeElsewhere(() => this.followOtherTab());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.followOtherTab());
     addEventListener("online", () => this.hurry());
     document.addEventListener("visibilitychange", () => document.hidden || this.hurry());
     this.take(this.savedForUser());
@@ -79,18 +80,22 @@ class Session {
     this.restart();
   }
 
+  // Whether another tab had moved on, so that this one left its conversation.
   followOtherTab() {
-    const saved = this.saved.read();
-    if ((saved.user ?? null) !== userOf(this.jwt)) {
-      if (!this.started) return;
+    const { user = null, resume = null } = this.saved.read();
+    if (user === this.user && resume === this.resume) return false;
+    if (user !== userOf(this.jwt)) {
+      if (!this.started) return false;
       // This tab's login is out of date. Connecting would take the conversation from the other.
       this.take({});
       this.view.outOfDate();
-    } else if ((saved.resume ?? null) !== this.resume) {
-      // What the other tab has yet to send is that tab's to send.
-      this.take({ ...saved, outbox: [] });
-      if (this.resume) this.start();
+      return true;
     }
+    if (resume === this.resume) return false;
+    // Without the outbox: what the other tab has yet to send is that tab's to send.
+    this.take({ user, resume });
+    if (resume) this.start();
+    return true;
   }
 
   // Connecting
@@ -181,8 +186,9 @@ class Session {
   }
 
   saveOutbox(change) {
+    if (!this.resume) return this.saved.write({ user: userOf(this.jwt), outbox: this.outbox });
     const saved = this.saved.read();
-    if ((saved.resume ?? null) !== this.resume) return;
+    if (saved.resume !== this.resume) return;
     this.saved.write({ ...saved, outbox: change(saved.outbox ?? []) });
   }
 
@@ -231,6 +237,7 @@ class Session {
   refused({ code, message, id }) {
     const input = this.inFlight;
     if (code === "bad_resume") {
+      if (this.followOtherTab()) return;
       const typed = this.outbox.filter(({ frame }) => frame.type === "message");
       this.state = null;
       this.restart(typed);

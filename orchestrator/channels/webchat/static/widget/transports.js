@@ -28,17 +28,22 @@ function overStream(server, hello, receive, lost) {
     return response.json();
   }
 
-  async function listen() {
-    const welcome = await post("sse/hello", hello);
-    if (welcome.type !== "welcome") return receive(welcome);
-    secrets.Authorization = `Bearer ${welcome.resume}`;
-    const response = await fetch(new URL("sse/events", server), {
+  function openStream(resume) {
+    secrets.Authorization = `Bearer ${resume}`;
+    return fetch(new URL("sse/events", server), {
       credentials: "omit",
       headers: { ...secrets, "Last-Event-ID": hello.after ?? 0 },
       signal: stop.signal,
     });
+  }
+
+  async function listen() {
+    // The stream opens first where it can, so that no `turn` falls between it and the welcome.
+    let response = hello.resume && (await openStream(hello.resume));
+    const welcome = await post("sse/hello", hello);
+    if (welcome.type !== "welcome") return receive(welcome);
+    response ||= await openStream(welcome.resume);
     if (!response.ok) return receive(await response.json());
-    // Only now may input be sent: its `turn` would be missed before the stream is open.
     receive(welcome);
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; ) {
