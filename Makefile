@@ -11,7 +11,7 @@ run: $(INSTALLED)
 	$(BIN)/trip demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

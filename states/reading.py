@@ -60,3 +60,8 @@ class Reading:
     source: Source = Source.RULES  # of the intent, and of values not listed below
     from_model: tuple[str, ...] = ()  # slots that the model filled
     model_called: bool = False
+
+    @property
+    def faults(self) -> tuple[Rejection, ...]:
+        """What the customer got wrong. The model's rejected proposals are only journalled."""
+        return tuple(fault for fault in self.rejected if fault.source is not Source.MODEL)

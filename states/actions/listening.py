@@ -58,7 +58,7 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
     turn.draft(
         opening=() if reading.language == "pt" else (f"language_{reading.language}",),
         noted=tuple(name for name in changed if name not in _NOT_REPEATED),
-        rejected=(*(r for r in reading.rejected if r.source is not Source.MODEL), *overruled),
+        rejected=(*reading.faults, *overruled),
     )
     return changed
 
