@@ -236,6 +236,8 @@ class Step(Section):
     agentforce: AgentforceScript = AgentforceScript()
     model: ModelScript = ModelScript()
     search: Found | None = None
+    caller: Caller | None = None
+    """Replaces the fixture's `caller` for this message."""
     understood: Reading | None = None
     """Replaces what Trip makes of the message."""
     fail: OneOrMore[Fault] = []

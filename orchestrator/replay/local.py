@@ -133,7 +133,9 @@ class LocalPlay:
     async def _send(self, frame: Frame) -> None:
         event: events.Input
         if frame["type"] == "message":
-            event = events.CustomerWrote(frame["text"], self._fixture.caller)
+            event = events.CustomerWrote(
+                frame["text"], self._outside.step.caller or self._fixture.caller
+            )
         elif frame["type"] == "action":
             event = events.ButtonPressed(events.Action(frame["action"]), frame["value"])
         else:

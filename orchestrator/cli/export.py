@@ -1,0 +1,28 @@
+"""`trip export`: a stored conversation as an anonymised fixture."""
+
+import argparse
+import sys
+
+from orchestrator.cli.stored import stored_database
+from orchestrator.environment import read_environ
+from orchestrator.errors import SetupError
+from orchestrator.replay.export import fixture_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "conversation", metavar="CONVERSATION", help="its id, or a Case's External_ID__c"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    given = args.conversation.strip()
+    with stored_database(read_environ()) as database:
+        for conversation_id in (given, given.rpartition(":")[0]):
+            try:
+                text = fixture_text(database, conversation_id)
+            except LookupError:
+                continue
+            sys.stdout.buffer.write(text.encode())  # a fixture is UTF-8, whatever the terminal is
+            return 0
+    raise SetupError(f"there is no conversation {given!r} in this database")
