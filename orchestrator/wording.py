@@ -179,7 +179,7 @@ class Wording:
         else:
             question = self._question(reply.asks)
         paragraphs = (
-            " ".join(opening),
+            " ".join(filter(None, opening)),
             values and phrase("noted", values=values),
             " ".join(map(_rejection, reply.rejected)),
             *(self._phrase(conversation, name, reply.asks) for name in reply.phrases),

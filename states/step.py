@@ -6,7 +6,7 @@ from typing import get_args
 from states.actions.listening import logged_in
 from states.arrows import trigger_of
 from states.conversation import Channel, Conversation
-from states.events import Event, Login
+from states.events import CustomerInput, Event, LoggedIn, Login, SpecialistWrote
 from states.machine import Position, StateUnknown, TripMachine
 from states.policy import World
 from states.turn import Turn
@@ -28,13 +28,16 @@ def begin(
 def step(conversation: Conversation, event: Event, world: World) -> Turn:
     """The same arguments always give the same new conversation, messages and effects."""
     turn = Turn(conversation, event, world)
+    trigger: str | None = _TRIGGERS[type(event)]
     with _in_use:
         if conversation.state in TripMachine.states_map:
             _machine.model.state = conversation.state
         else:
             _machine.model.state = TripMachine.ended.value
             _send(trigger_of(StateUnknown), turn)
-        _send(_TRIGGERS[type(event)], turn)
+            if not isinstance(event, CustomerInput | LoggedIn | SpecialistWrote):
+                trigger = None  # a timer or a result, which only the lost state could use
+        _send(trigger, turn)
         state = _machine.model.state
     if state != conversation.state:
         turn.update(state=state)

@@ -76,6 +76,7 @@ def take_the_request_as_consent(turn: Turn) -> None:
     """take the request as consent (M2)"""
     add_to_briefing(turn)
     turn.update(offer=_person_offer(turn, turn.conversation.offer))
+    turn.draft(opening=("of_course",))
     turn.marks.append(f"offered:{Moment.M2}")
 
 
