@@ -66,8 +66,9 @@ class KeySet:
         ]
 
     async def _refresh(self) -> None:
+        under_way = self._fetching.locked()
         async with self._fetching:
-            if self._now() < self._next_try:
+            if under_way or self._now() < self._next_try:
                 return
             first = self._fetched_at == -math.inf
             try:

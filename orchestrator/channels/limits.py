@@ -8,6 +8,8 @@ from starlette.requests import Request
 MOST_TEXT_CHARACTERS = 4000
 MOST_FRAME_BYTES = 64 * 1024  # holds the longest text even if every character is an escaped emoji
 MOST_NESTING = 32
+HELLO_SECONDS = 10  # also to finish sending a body
+STALL_SECONDS = 30  # for a client to take what we send
 
 
 class TooLarge(Exception):

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import jwt
 from pydantic import Field, SecretStr
@@ -117,7 +117,7 @@ class Logins:
         expires, starts = claims.get("exp"), claims.get("nbf", 0)
         if not (_is_time(expires) and _is_time(starts)):
             raise BadToken("no valid exp or nbf")
-        if not starts - EARLY_SECONDS <= now < claims["exp"]:
+        if not starts - EARLY_SECONDS <= now < expires:
             raise BadToken("expired, or not valid yet")
         if (subject := _identifier(claims.get("sub"))) is None:
             raise BadToken("no valid sub")
@@ -131,7 +131,7 @@ class Logins:
             # Sites write "no partner" as 0 too.
             partner_code=_line(_identifier(claims.get("partner_code") or None)),
         )
-        return Verified(login, claims["exp"])
+        return Verified(login, expires)
 
 
 def _secret_key(secret: SecretStr) -> jwt.PyJWK:
@@ -154,14 +154,15 @@ def _keys_url(url: str) -> str:
     return url
 
 
-def _is_time(claim: object) -> bool:
-    return type(claim) in (int, float) and isinstance(claim, int | float) and abs(claim) < math.inf
+def _is_time(claim: object) -> TypeGuard[float]:
+    return isinstance(claim, int | float) and abs(claim) < math.inf
 
 
 def _identifier(claim: object) -> str | None:
     text = str(claim) if type(claim) is int else claim
-    fits = isinstance(text, str) and text.strip() and len(text) <= MOST_CLAIM_CHARACTERS
-    return str(text) if fits and is_storable(str(text)) else None
+    if not isinstance(text, str) or len(text) > MOST_CLAIM_CHARACTERS:
+        return None
+    return text if text.strip() and is_storable(text) else None
 
 
 def _line(claim: object) -> str | None:

@@ -160,7 +160,9 @@ async def connected(url, channel="webchat", *, origin=None, headers=None):
     async with AsyncExitStack() as stack:
         if channel == "sse":
             session = aiohttp.ClientSession(url, headers=headers, read_bufsize=1 << 20)
-            yield SseClient(await stack.enter_async_context(session))
+            client = SseClient(await stack.enter_async_context(session))
+            stack.callback(lambda: client.stream and client.stream.close())
+            yield client
         else:
             address = f"ws{url.removeprefix('http')}/ws"
             socket = connect(address, additional_headers=headers, proxy=None, max_queue=None)

@@ -25,9 +25,6 @@ from states.step import begin
 
 log = logging.getLogger(__name__)
 
-HELLO_SECONDS = 10
-STALL_SECONDS = 30  # for a client to take what we send
-
 REFUSED = (Refusal, QueueFull, ShuttingDown, StoreUnavailable, UnknownConversation)
 
 
@@ -157,12 +154,8 @@ class Webchat:
 
     def may_read(self, guest: Guest) -> bool:
         """False once another tab has logged in or the token has run out. Call it while watching."""
-        record = self._current(guest.conversation_id)
+        record = self.runner.current(guest.conversation_id)
         return bool(record and guest.owns(record.conversation)) and not self._has_expired(guest)
-
-    def _current(self, conversation_id: str) -> Record | None:
-        live = self.runner._live.get(conversation_id)
-        return live.record if live else None
 
     def _has_expired(self, guest: Guest) -> bool:
         return guest.token is not None and guest.token.expires <= self._core.clock.now().timestamp()
@@ -174,7 +167,7 @@ class Webchat:
             raise Refusal("rate_limited", "messages", retry_after=limit.seconds) from None
 
     async def _record(self, conversation_id: str) -> Record | None:
-        return self._current(conversation_id) or await self.runner.find(conversation_id)
+        return self.runner.current(conversation_id) or await self.runner.find(conversation_id)
 
     async def _own_record(self, guest: Guest) -> Record:
         record = await self._record(guest.conversation_id)

@@ -9,8 +9,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Receive, Scope, Send
 
-from orchestrator.channels.limits import TooLarge, read_body
-from orchestrator.channels.webchat import chat as limits
+from orchestrator.channels import limits
 from orchestrator.channels.webchat.chat import REFUSED, Guest, Webchat, refusal_for
 from orchestrator.channels.webchat.frames import ClientFrame, read_frame, too_large
 from orchestrator.channels.webchat.refusals import Refusal
@@ -87,8 +86,8 @@ def _refused(refusal: Refusal) -> Response:
 async def _frame_in(request: Request) -> ClientFrame:
     try:
         async with asyncio.timeout(limits.HELLO_SECONDS):
-            text = (await read_body(request)).decode()
-    except TooLarge:
+            text = (await limits.read_body(request)).decode()
+    except limits.TooLarge:
         raise too_large() from None
     except TimeoutError:
         raise Refusal("hello_timeout", "silent") from None

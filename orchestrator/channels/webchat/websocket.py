@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, suppress
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from orchestrator.channels.webchat import chat as limits
+from orchestrator.channels import limits
 from orchestrator.channels.webchat.chat import REFUSED, Guest, Webchat, refusal_for
 from orchestrator.channels.webchat.frames import ClientFrame, Hello, read_frame
 from orchestrator.channels.webchat.refusals import Refusal
