@@ -1,6 +1,8 @@
 """Suspends calls to a specialist that keeps failing."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from orchestrator import metrics
@@ -46,6 +48,18 @@ class Breaker:
     def check(self) -> None:
         if not self.available:
             raise SpecialistError(ErrorCode.BREAKER_OPEN)
+
+    @contextmanager
+    def watching(self, *, clears: bool = True) -> Iterator[None]:
+        """Refuse a call while open, and count its failure. If `clears`, success ends the count."""
+        self.check()
+        try:
+            yield
+        except SpecialistError as error:
+            self.failed(error.code)
+            raise
+        if clears:
+            self.succeeded()
 
     def succeeded(self) -> None:
         self._failures = 0

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import time
 from enum import StrEnum
 from importlib.resources import files
@@ -16,6 +16,17 @@ from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
 TEXTS: dict[str, Any] = tomllib.loads(files("prompts").joinpath("handoff.toml").read_text("utf-8"))
 LONGEST_REQUEST = 300
 NEW_WORDS = 3  # a message with this many that the summary lacks is worth quoting
+LOOSE_KEYS = (
+    "trip_session_id",
+    "handoff_reason",
+    "account_type",
+    "customer_name",
+    "customer_email",
+    "customer_phone",
+    "summary",
+    "channel",
+    "whitelabel",
+)
 
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
 _TRIP_SLOTS = [name for name in SLOT_NAMES[SLOT_NAMES.index("destination") :] if name in _LABELS]
@@ -64,6 +75,23 @@ def briefing(envelope: Envelope, brand: str) -> str:
     ]
     details = trip_lines(envelope.slots) + request_lines(envelope) + considered_lines(envelope)
     return paragraphs(opening_lines(envelope, brand), details, references)
+
+
+def variables(envelope: Envelope, names: Mapping[str, str]) -> dict[str, str]:
+    """Values of `LOOSE_KEYS` under an agent's own `names`. What is unknown is left out."""
+    slots = envelope.slots
+    loose = {
+        "trip_session_id": envelope.conversation_id,
+        "handoff_reason": envelope.reason,
+        "account_type": slots.account_type,
+        "customer_name": slots.name,
+        "customer_email": slots.email,
+        "customer_phone": slots.phone,
+        "summary": summarise(envelope),
+        "channel": envelope.channel,
+        "whitelabel": envelope.whitelabel,
+    }
+    return {name: one_line(value) for key, name in names.items() if (value := loose[key])}
 
 
 def paragraphs(*groups: list[str]) -> str:

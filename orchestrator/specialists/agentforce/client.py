@@ -3,7 +3,6 @@
 import httpx
 
 from orchestrator.clock import Clock
-from orchestrator.specialists import SpecialistError
 from orchestrator.specialists.agentforce.case import CaseBuilder
 from orchestrator.specialists.agentforce.context import context_message, variables
 from orchestrator.specialists.agentforce.messages import read_answer
@@ -47,13 +46,9 @@ class Agentforce:
         return self._breaker.available
 
     async def open(self, envelope: Envelope, *, again: bool = False) -> str:
-        self._breaker.check()
         values = variables(envelope, self._settings, self._cases.payload(envelope))
-        try:
+        with self._breaker.watching(clears=False):
             return await self._org.start_session(envelope.key, values)
-        except SpecialistError as error:
-            self._breaker.failed(error.code)
-            raise
 
     async def brief(self, session: Session, envelope: Envelope, *, again: bool = False) -> Answer:
         text = context_message(envelope, self._brand, self._settings.case_variable)
@@ -69,11 +64,5 @@ class Agentforce:
         await self._org.aclose()
 
     async def _send(self, session_id: str, sequence: int, text: str) -> Answer:
-        self._breaker.check()
-        try:
-            answer = read_answer(await self._org.send_message(session_id, sequence, text))
-        except SpecialistError as error:
-            self._breaker.failed(error.code)
-            raise
-        self._breaker.succeeded()
-        return answer
+        with self._breaker.watching():
+            return read_answer(await self._org.send_message(session_id, sequence, text))

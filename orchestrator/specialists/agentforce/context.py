@@ -33,23 +33,7 @@ def variables(
     envelope: Envelope, settings: AgentforceSettings, payload: dict[str, Any]
 ) -> dict[str, str]:
     """Values by the agent's own names. What is unknown is left out."""
-    slots = envelope.slots
-    loose = {
-        "trip_session_id": envelope.conversation_id,
-        "handoff_reason": envelope.reason,
-        "account_type": slots.account_type,
-        "customer_name": slots.name,
-        "customer_email": slots.email,
-        "customer_phone": slots.phone,
-        "summary": summary.summarise(envelope),
-        "channel": envelope.channel,
-        "whitelabel": envelope.whitelabel,
-    }
-    values = {
-        name: summary.one_line(value)
-        for key, name in settings.context_variables.items()
-        if (value := loose[key])
-    }
+    values = summary.variables(envelope, settings.context_variables)
     if not settings.case_variable:
         return values
     return {settings.case_variable: json.dumps(payload, ensure_ascii=False)} | values

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from orchestrator.specialists import SpecialistError
+from orchestrator.specialists.calls import storable
 from states.handoff import Answer, ErrorCode, Status
 
 DEFAULT_OUTCOME = "encerrado"
@@ -13,7 +14,6 @@ FAILED_ENDINGS = ("Error", "InfiniteLoopDetected", "TransferFailedNotConfigured"
 LONGEST_OUTCOME = 100
 
 _MARKER = re.compile(r"SessionEnded(?::(.*))?")
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def api_word(value: object) -> str:
 
 def _text(message: dict[str, Any]) -> str:
     text = message.get("message")
-    return _UNSTORABLE.sub("\ufffd", text) if isinstance(text, str) else ""
+    return storable(text) if isinstance(text, str) else ""
 
 
 def _split_marker(text: str) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """Authorised calls to one Salesforce org: the token, retries, and what each failure means."""
 
-import asyncio
 import functools
 import json
 import re
@@ -16,8 +15,8 @@ import jwt
 
 from orchestrator.clock import Clock
 from orchestrator.environment import check_secure_url
-from orchestrator.http import NEVER_SENT, ReplyTooLarge, exchange, new_client
-from orchestrator.specialists import SpecialistError
+from orchestrator.http import new_client
+from orchestrator.specialists import SpecialistError, calls
 from orchestrator.specialists.agentforce.messages import api_word
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from states.handoff import ErrorCode
@@ -25,18 +24,9 @@ from states.handoff import ErrorCode
 AGENT_API = "/einstein/ai-agent/v1"
 DATA_API = "/services/data/v62.0"
 USUAL_GATEWAY = "https://api.salesforce.com"
-LARGEST_REPLY = 1 << 20
 LARGEST_DATA_REPLY = 32 << 20  # a describe lists every picklist value of every field
-RETRY_PAUSES = (0.5, 1.0, 2.0)
 BUSY = (423, 429)  # refused, not processed, so safe to send again
 
-_CODES = {
-    401: ErrorCode.NOT_AUTHORISED,
-    403: ErrorCode.NOT_AUTHORISED,
-    404: ErrorCode.SESSION_GONE,
-    408: ErrorCode.TIMEOUT,
-    429: ErrorCode.OVERLOADED,
-}
 # A session's messages share one address, and httpx parses addresses slowly.
 _url = functools.lru_cache(4096)(httpx.URL)
 
@@ -48,9 +38,8 @@ class Refused(SpecialistError):
         self.status = status
         self.body = body[:2000].decode(errors="replace")
         named = re.search(r'"error(?:Code)?"\s*:\s*"([^"]*)"', self.body)
-        usual = ErrorCode.SERVER_ERROR if status >= 500 else ErrorCode.REJECTED
         detail = f"HTTP {status} {api_word(named and named[1])}".rstrip()
-        super().__init__(code or _CODES.get(status, usual), detail)
+        super().__init__(code or calls.code_of(status), detail)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +48,6 @@ class Token:
     instance_url: str
     gateway: str
     is_jwt: bool
-    stale_at: datetime
 
 
 class Org:
@@ -70,8 +58,7 @@ class Org:
         self._clock = clock
         self._http = http or new_client()
         self._owns_http = http is None
-        self._token: Token | None = None
-        self._refresh: asyncio.Task[Token] | None = None
+        self._token = calls.Cached(self._fetch_token, clock)
 
     async def start_session(self, key: str, variables: Mapping[str, str]) -> str:
         token = await self.token()
@@ -87,7 +74,7 @@ class Org:
             ]
         path = f"{AGENT_API}/agents/{quote(self._settings.agent_id or '', safe='')}/sessions"
         try:
-            reply = _parse(await self._call("POST", path, body))
+            reply = calls.parse(await self._call("POST", path, body))
         except Refused as error:
             if error.status == 404:  # there is no session yet to be gone
                 error.code = ErrorCode.REJECTED
@@ -102,7 +89,7 @@ class Org:
         # A session that has only just started can refuse its first message with a 400.
         retried = (*BUSY, 400) if sequence == 1 else BUSY
         path = f"{_session_path(session_id)}/messages"
-        return _parse(await self._call("POST", path, body, retried=retried))
+        return calls.parse(await self._call("POST", path, body, retried=retried))
 
     async def end_session(self, session_id: str, reason: str) -> None:
         try:
@@ -114,20 +101,13 @@ class Org:
 
     async def data(self, method: str, path: str, body: Any = None) -> Any:
         """Call the org's REST API."""
-        return _parse(await self._call(method, DATA_API + path, body))
+        return calls.parse(await self._call(method, DATA_API + path, body))
 
     async def token(self) -> Token:
-        if self._token and self._clock.now() < self._token.stale_at:
-            return self._token
-        # Callers share one refresh and its failure; a lock would have each wait out a timeout.
-        if self._refresh is None or self._refresh.done():
-            self._refresh = asyncio.create_task(self._fetch_token())
-        return await asyncio.shield(self._refresh)
+        return await self._token.get()
 
     async def aclose(self) -> None:
-        if self._refresh:
-            self._refresh.cancel()
-            await asyncio.gather(self._refresh, return_exceptions=True)
+        await self._token.aclose()
         if self._owns_http:
             await self._http.aclose()
 
@@ -146,42 +126,29 @@ class Org:
             content = json.dumps(body).encode()
             sent["Content-Type"] = "application/json"
         is_data = path.startswith(DATA_API)
-        pauses = iter(RETRY_PAUSES)
+        pauses = iter(calls.RETRY_PAUSES)
         renewed = False
         while True:
             token = await self.token()
             sent["Authorization"] = f"Bearer {token.value}"
             url = _url((token.instance_url if is_data else token.gateway) + path)
-            status, reply = await self._exchange(
+            status, reply = await calls.send(
+                self._http,
                 httpx.Request(method, url, headers=sent, content=content),
-                LARGEST_DATA_REPLY if is_data else LARGEST_REPLY,
+                self._settings.timeout,
+                LARGEST_DATA_REPLY if is_data else calls.LARGEST_REPLY,
             )
             if 200 <= status < 300:
                 return reply
             if status == 401 and not renewed:
                 renewed = True
-                if self._token is token:  # else another call has already replaced it
-                    self._token = None
+                self._token.discard(token)
             elif status in retried and (pause := next(pauses, None)):
                 await self._clock.sleep(pause)
             else:
                 raise Refused(status, reply)
 
-    async def _exchange(self, request: httpx.Request, most: int) -> tuple[int, bytes]:
-        try:
-            async with asyncio.timeout(self._settings.timeout):
-                return await exchange(self._http, request, most)
-        except NEVER_SENT as error:
-            raise SpecialistError(ErrorCode.UNREACHABLE, str(error)) from error
-        except (TimeoutError, httpx.TimeoutException) as error:
-            detail = f"no reply in {self._settings.timeout:g} s"
-            raise SpecialistError(ErrorCode.TIMEOUT, detail) from error
-        except (ReplyTooLarge, httpx.DecodingError) as error:
-            raise SpecialistError(ErrorCode.BAD_REPLY, str(error)) from error
-        except httpx.HTTPError as error:
-            raise SpecialistError(ErrorCode.UNCONFIRMED, type(error).__name__) from error
-
-    async def _fetch_token(self) -> Token:
+    async def _fetch_token(self) -> tuple[Token, datetime]:
         """However this fails, the call that needed the token has not left."""
         settings = self._settings
         if not (settings.my_domain_url and settings.client_id and settings.client_secret):
@@ -194,21 +161,16 @@ class Org:
         url = f"{settings.my_domain_url}/services/oauth2/token"
         asked_at = self._clock.now()
         try:
-            status, body = await self._exchange(
-                httpx.Request("POST", url, data=form), LARGEST_REPLY
-            )
+            request = httpx.Request("POST", url, data=form)
+            status, body = await calls.send(self._http, request, settings.timeout)
             if status == 200:
-                self._token = self._read_token(_parse(body), asked_at)
-                return self._token
+                return self._read_token(calls.parse(body), asked_at)
         except SpecialistError as error:
             raise SpecialistError(ErrorCode.UNREACHABLE, f"token: {error.detail}") from error
-        unwell = status >= 500 or status == 429
-        raise Refused(status, body, ErrorCode.UNREACHABLE if unwell else ErrorCode.NOT_AUTHORISED)
+        raise Refused(status, body, calls.code_of_token_refusal(status))
 
-    def _read_token(self, reply: Any, now: datetime) -> Token:
-        value = reply.get("access_token") if isinstance(reply, dict) else None
-        if not (isinstance(value, str) and re.fullmatch(r"[!-~]+", value)):
-            raise SpecialistError(ErrorCode.BAD_REPLY, "no access_token")
+    def _read_token(self, reply: Any, now: datetime) -> tuple[Token, datetime]:
+        value = calls.access_token(reply)
         instance_url = _secure(reply, "instance_url", self._settings.my_domain_url)
         gateway = _secure(reply, "api_instance_url", USUAL_GATEWAY)
         seconds = self._settings.token_lifetime_minutes * 60
@@ -219,7 +181,7 @@ class Org:
             lifetime = float(claims["exp"]) - float(claims.get("iat", now.timestamp()))
             seconds = max(0, min(seconds, 0.9 * lifetime))
         stale_at = now + timedelta(seconds=seconds)
-        return Token(value, instance_url, gateway, claims is not None, stale_at)
+        return Token(value, instance_url, gateway, claims is not None), stale_at
 
 
 def _secure(reply: dict[str, Any], name: str, default: str | None) -> str:
@@ -231,10 +193,3 @@ def _secure(reply: dict[str, Any], name: str, default: str | None) -> str:
 
 def _session_path(session_id: str) -> str:
     return f"{AGENT_API}/sessions/{quote(session_id, safe='')}"
-
-
-def _parse(body: bytes) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        raise SpecialistError(ErrorCode.BAD_REPLY, "not JSON") from None

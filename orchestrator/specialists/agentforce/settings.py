@@ -7,18 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from orchestrator.environment import JsonMap, SecureUrl, SettingsGroup
-
-LOOSE_KEYS = (
-    "trip_session_id",
-    "handoff_reason",
-    "account_type",
-    "customer_name",
-    "customer_email",
-    "customer_phone",
-    "summary",
-    "channel",
-    "whitelabel",
-)
+from orchestrator.specialists.summary import LOOSE_KEYS
 
 
 def _variable_name(name: str) -> str:
