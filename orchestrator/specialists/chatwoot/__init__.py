@@ -1,0 +1,1 @@
+"""A human desk: Chatwoot, through an API inbox."""

@@ -1,0 +1,1 @@
+"""Another agent as the specialist, reached over A2A."""
