@@ -42,6 +42,8 @@ def read_account_type(draft: Draft) -> None:
     personal = message.take_all("identity.says_personal") + message.take_all("identity.personal")
     agency = message.take_all("identity.says_agency") + message.take_all("identity.agency")
     leisure = message.take_all("identity.leisure") if asked else []
+    if asked and message.plain[:1] == ["pf"]:  # anywhere else it is "por favor"
+        draft.give("account_type", AccountType.TRAVELLER)
     if personal and agency:
         # "Sou agente, mas a viagem é pessoal": the last word counts, if it is set against the first.
         if draft.corrects or "mas" in message.vocabulary:

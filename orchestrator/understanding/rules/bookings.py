@@ -51,7 +51,11 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
                 cut = start + words.index(link, 1)
                 halves = [Span(start, cut), Span(cut + 1, end)]
                 parts = [
-                    _Part(half, subject if hits and half.start <= hits[0][0].start < half.end else None, _answer(message, half))
+                    _Part(
+                        half,
+                        subject if hits and half.start <= hits[0][0].start < half.end else None,
+                        _answer(message, half),
+                    )
                     for half in halves
                 ]
                 if all(part.answer for part in parts):
@@ -68,7 +72,11 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
     left, right = Span(start, cut), Span(cut, end)
     answers = _answer(message, left), _answer(message, right)
     shared = answers[0] or answers[1]
-    if answers[0] is Booked.NO and message.words[cut] == "e" and not message.within(*right, "trip.booked_surely"):
+    if (
+        answers[0] is Booked.NO
+        and message.words[cut] == "e"
+        and not message.within(*right, "trip.booked_surely")
+    ):
         answers = answers[0], answers[1] if answers[1] is not Booked.YES else None
     return [_Part(left, one, answers[0] or shared), _Part(right, other, answers[1] or shared)]
 
@@ -90,7 +98,11 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
     last: Booked | None = None
     for part in parts:
         if part.subject and part.answer:
-            if not (part.subject in answers and part.answer is Booked.NO and message.within(*part.span, "trip.booking_detail")):
+            if not (
+                part.subject in answers
+                and part.answer is Booked.NO
+                and message.within(*part.span, "trip.booking_detail")
+            ):
                 answers[part.subject] = part.answer
             waiting.clear()
         elif part.subject and last and message.within(*part.span, "trip.also"):
@@ -112,7 +124,11 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
 
 
 def _place_loose(
-    message: Message, parts: list[_Part], loose: list[_Part], due: list[Ask], answers: dict[Ask, Booked]
+    message: Message,
+    parts: list[_Part],
+    loose: list[_Part],
+    due: list[Ask],
+    answers: dict[Ask, Booked],
 ) -> None:
     """Give each answer without a subject to the question that it must be for."""
     open_asks = [ask for ask in due if ask not in answers]
@@ -123,10 +139,16 @@ def _place_loose(
         earlier = [part for part in loose if part.span.start < told.span.start]
         # The flights are asked about first, so "sim, hotel não" answers both.
         by_verb = [part for part in loose if message.within(*part.span, _VERBS[ask])]
-        theirs = by_verb or (later if ask is Ask.LODGING_BOOKED else [p for p in earlier if p.answer != told.answer])
+        theirs = by_verb or (
+            later if ask is Ask.LODGING_BOOKED else [p for p in earlier if p.answer != told.answer]
+        )
         if theirs and theirs[-1].answer:
             answers[ask] = theirs[-1].answer
-        elif told.answer is not Booked.UNANSWERED and told.subject and message.within(*told.span, "trip.only"):
+        elif (
+            told.answer is not Booked.UNANSWERED
+            and told.subject
+            and message.within(*told.span, "trip.only")
+        ):
             answers[ask] = _OPPOSITE[answers[told.subject]]
         return
     if not loose or not open_asks:

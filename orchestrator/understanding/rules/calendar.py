@@ -44,7 +44,9 @@ def next_weekday(number: int, today: date) -> date:
 
 def nth_weekday(nth: int, number: int, month: int, year: int) -> date:
     """`nth` is -1 for the month's last."""
-    return date(year, month, 1) + relativedelta(day=1 if nth > 0 else 31, weekday=weekday(number, nth))
+    return date(year, month, 1) + relativedelta(
+        day=1 if nth > 0 else 31, weekday=weekday(number, nth)
+    )
 
 
 def holiday(name: str, year: int) -> date:

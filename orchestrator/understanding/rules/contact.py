@@ -40,8 +40,12 @@ _BOOKING = re.compile(
     r"(?![\w/]|[.,][0-9]| (?:reais|euros|dolares|pessoas))"
 )
 _DATE = re.compile(r"[0-9]{1,2}[-.][0-9]{1,2}[-.](?:20)?[0-9]{2}\b|20[0-9]{2}-[0-9]{2}-[0-9]{2}")
-_PHONE = re.compile(r"(?<![\w/+])(?:\+[ (]{0,2}[0-9][0-9 ()./–-]{5,28}|[0-9][0-9 ().–-]{5,28})[0-9]")
-_PHONE_LABEL = re.compile(r"\b(?:tel|telefone|fone|cel|celular|zap|wpp|whats|whatsapp|ddd)(?![a-z])")
+_PHONE = re.compile(
+    r"(?<![\w/+])(?:\+[ (]{0,2}[0-9][0-9 ()./–-]{5,28}|[0-9][0-9 ().–-]{5,28})[0-9]"
+)
+_PHONE_LABEL = re.compile(
+    r"\b(?:tel|telefone|fone|cel|celular|zap|wpp|whats|whatsapp|ddd)(?![a-z])"
+)
 _GLUED_LABEL = re.compile(r"\b(?:tel|fone|cel|zap|wpp|whats|ddd)(?=[0-9])")
 _AREA_CODE = re.compile(r"\bddd\W{1,3}(?:e |eh )?0?([0-9]{2})\b(?![ -]?[0-9])")
 _AMENDS = re.compile(r"\b(?:digo|alias|na verdade|ops|errei|corrig|correto|certo e|quer dizer)")
@@ -88,7 +92,11 @@ def _dialled(digits: str) -> str | None:
     else:
         length = phonenumbers.is_possible_number_with_reason(number)
         good = length == phonenumbers.ValidationResult.IS_POSSIBLE
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)[1:] if good else None
+    return (
+        phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)[1:]
+        if good
+        else None
+    )
 
 
 class Identifiers:

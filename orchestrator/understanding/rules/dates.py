@@ -50,8 +50,9 @@ def read_dates(draft: Draft) -> list[Mention]:
     message.take_all("dates.duration")
     starts = [mention for mention in mentions if not mention.returns]
     due = Ask.START_DATE in draft.asks
-    may_change = due or draft.browsing or draft.corrects or not draft.known.start_date
-    if starts and (may_change or message.says("trip.setting_out")):
+    beside_an_answer = bool(draft.values) and not draft.known.start_date
+    may_change = due or draft.browsing or draft.corrects or beside_an_answer
+    if starts and (may_change or message.before(starts[0].start, "trip.setting_out")):
         draft.give("start_date", _choose(draft, starts))
     elif finder.period and may_change and not starts:
         draft.give("period", finder.period)
@@ -113,10 +114,11 @@ class _Finder:
             self._each("named", self._day_and_month)
         if digits:
             self._each("slashed", self._day_and_month)
-            self._each("dashed", self._dashed)
-            self._each("spaced", self._day_and_month)
         if named:
             self._each("month_first", self._month_first)
+        if digits:
+            self._each("dashed", self._dashed)
+            self._each("spaced", self._day_and_month)
         explicit = bool(self._found)
         if not words.isdisjoint(_HOLIDAY_ENDINGS):
             self._holidays(explicit)
@@ -153,7 +155,12 @@ class _Finder:
             return
         first, last = sorted(self._found)
         years = [re.search(r"20\d\d", self._message.typed(m.start, m.end)) for m in (first, last)]
-        if isinstance(first.day, date) and years[1] and not years[0] and last.start - first.end <= 4:
+        if (
+            isinstance(first.day, date)
+            and years[1]
+            and not years[0]
+            and last.start - first.end <= 4
+        ):
             year = int(years[1][0])
             if isinstance(last.day, date):
                 year -= (first.day.month, first.day.day) > (last.day.month, last.day.day)
@@ -254,8 +261,12 @@ class _Finder:
             if not alone and not message.before(start, "dates.around"):
                 return  # the city
         around = message.before(start, "dates.around")
-        if not (self._asked or around or name.startswith("dia") or {"no", "na", "para", "dia"} & set(lead)):
-            return  # "mercados de Natal" is what is wanted, not when
+        if (
+            not (self._asked or around)
+            and lead[-1:] in (["de"], ["do"], ["da"])
+            and "dia" not in lead
+        ):
+            return  # "ceia de réveillon" is what is wanted, not when
         year = message.at(end, "dates.year")
         end = year.end if year else end
         if around:
@@ -321,7 +332,9 @@ class _Finder:
         return next(calendar.days_numbered(day, self._today), Why.INVALID)
 
     def _bare_day(self, hit: Hit) -> Day | None:
-        return None if self._message.word(hit.start - 1) in ("somos", "as") else self._day_alone(hit)
+        message = self._message
+        alone = not message.is_word(hit.start - 1) or message.before(hit.start, "trip.setting_out")
+        return self._day_alone(hit) if alone else None
 
     def _from_now(self, hit: Hit) -> Day | None:
         groups = hit.match.groupdict()

@@ -7,16 +7,26 @@ from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.names import is_pronounceable, proper
 from orchestrator.understanding.rules.places import SIGHTS, Place, Places
+from orchestrator.understanding.rules.product import names_a_thing
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, PARTICLES, THINGS
 from states.slots import Ask
 
 _PREPOSITIONS = {
     **{word: word for word in ("em", "na", "no", "nas", "nos")},
-    **{"pela": "na", "pelo": "no", "pelas": "nas", "pelos": "nos"},
-    **{"pro": "no", "pros": "nos", "pras": "nas", "ao": "no", "aos": "nos"},
+    "pela": "na",
+    "pelo": "no",
+    "pelas": "nas",
+    "pelos": "nos",
+    "pro": "no",
+    "pros": "nos",
+    "pras": "nas",
+    "ao": "no",
+    "aos": "nos",
 }
-_COMMON_ENDING = re.compile(r"(?:cao|coes|agem|dade|mento|mente|ndo|ismo|ista|[aei]r|eir[oa]s?|ad[oa]s?)$")
+_COMMON_ENDING = re.compile(
+    r"(?:cao|coes|agem|dade|mento|mente|ndo|ismo|ista|[aei]r|eir[oa]s?|ad[oa]s?)$"
+)
 _MOST_WORDS = 5
 _MOST_PLACES = 12
 _MOST_GUESSES = 20  # each costs a search among look-alike names
@@ -33,6 +43,7 @@ def read_destination(draft: Draft, places: Places) -> None:
     asked = Ask.DESTINATION in draft.asks
     found = [Mention(*each) for each in places.mentioned(message)]
     found = [m for m in found if _is_a_place_here(message, m, asked, found)][: 3 * _MOST_PLACES]
+    found = _whole_names(message, found)
     for mention in found:
         message.take(*mention.span)
     found += _from_phrasing(draft, places, found)
@@ -46,11 +57,8 @@ def read_destination(draft: Draft, places: Places) -> None:
         message.take(lead.start if lead else mention.span.start, mention.span.end)
     adds = message.says("trip.also") and draft.known.destination is not None
     stated = any(message.before(m.span.start, "trip.going_to") for m in found)
-    wanted = not THINGS.isdisjoint(message.vocabulary) and message.says("trip.request")
-    unknown_yet = not draft.known.destination and "phone" not in draft.values
-    if not (asked or draft.browsing or draft.corrects or adds or stated or wanted or unknown_yet):
-        return
-    if asked or draft.browsing or draft.corrects or adds or stated or found[0].known:
+    wanted = found[0].known and names_a_thing(message) and message.says("trip.request")
+    if asked or draft.browsing or draft.corrects or adds or stated or wanted:
         _give(draft, _itinerary(message, found), adds)
 
 
@@ -68,6 +76,12 @@ def _give(draft: Draft, stops: list[Mention], adds: bool) -> None:
 
 def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
     """The places to visit, without those that only say where another one is."""
+    if (
+        len(found) > 1
+        and found[0].place.ambiguous
+        and message.word(found[0].span.start - 1) == "de"
+    ):
+        found = found[1:]  # "doces de Belém em Lisboa"
     stops = [found[0]]
     for previous, mention in zip(found, found[1:], strict=False):
         between = (previous.span.end, mention.span.start)
@@ -82,12 +96,14 @@ def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
             stops = [mention if mention.known and not previous.known else previous]
         elif len(stops) == 1 and previous.place.country and not mention.place.country and located:
             stops = [mention]  # "vou à Itália e quero um guia em Roma"
-        elif listed or words in ([","], ["/"], [":"]) or (located and len(words) > 2):
+        elif listed or words in ([","], ["/"], [":"], ["-"]) or (located and len(words) > 2):
             stops.append(mention)
     return stops
 
 
-def _is_a_place_here(message: Message, mention: Mention, asked: bool, others: list[Mention]) -> bool:
+def _is_a_place_here(
+    message: Message, mention: Mention, asked: bool, others: list[Mention]
+) -> bool:
     start, end = mention.span
     if message.before(start, "trip.named_after"):
         return False
@@ -95,7 +111,9 @@ def _is_a_place_here(message: Message, mention: Mention, asked: bool, others: li
         return True
     if message.is_word(end) and message.plain[start] in ("rio", "porto", "colonia", "belem"):
         following = message.words[end]
-        named = following not in KNOWN or (following in ("de", "do") and message.word(end + 1) not in KNOWN)
+        named = following not in KNOWN or (
+            following in ("de", "do") and message.word(end + 1) not in KNOWN
+        )
         if named and not message.word(end + (following in ("de", "do")))[0].isdigit():
             return False  # "no rio Sena", "Porto de Pedras"
     if message.plain[start] == "porto" and message.says("trip.harbour"):
@@ -109,11 +127,34 @@ def _is_a_place_here(message: Message, mention: Mention, asked: bool, others: li
     return beside or (asked and not message.is_word(end)) or message.word(start - 1) in THINGS
 
 
+def _whole_names(message: Message, found: list[Mention]) -> list[Mention]:
+    """A known name may be only part of the place's: "sul da França", "Santiago de Cuba"."""
+    whole: list[Mention] = []
+    starts = {mention.span.start: mention.place for mention in found}
+    for mention in found:
+        start, end = mention.span
+        if whole and start < whole[-1].span.end:
+            continue
+        if region := message.before(start, "trip.region_of"):
+            start = region.start
+        elif message.word(end) in ("de", "do", "da", "das", "dos") and message.is_word(end + 1):
+            other = starts.get(end + 1)
+            new = message.capitalised(end + 1) and message.words[end + 1] not in KNOWN
+            if (other.country if other else new) or message.words[end + 1] in ("sul", "norte"):
+                end += 2
+        if (start, end) != mention.span:
+            mention = Mention(Span(start, end), Place(proper(message.typed(start, end))))
+        whole.append(mention)
+    return whole
+
+
 def _is_elsewhere(message: Message, mention: Mention, found: list[Mention]) -> bool:
     """Whether it is where the customer comes from, or does not want to go."""
     start, end = mention.span
     lead = message.before(start, "trip.origin") or message.before(start, "trip.not_there")
-    onward = any(0 < other.span.start - end <= 3 for other in found) and message.at(end, "trip.onward")
+    onward = any(0 < other.span.start - end <= 3 for other in found) and message.at(
+        end, "trip.onward"
+    )
     if not lead and onward:
         lead = message.before(start, "trip.from") or message.before(start, "trip.moving")
         if not lead and message.words[end] == "para" and not message.is_word(start - 1):
@@ -160,7 +201,11 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
         return False
     if message.word(start - 1) in _PREPOSITIONS:
         geographic = message.at(start, "trip.land") is not None
-        return capital or geographic or not (" " in spelling or _COMMON_ENDING.search(spelling) or spelling.endswith("s"))
+        return (
+            capital
+            or geographic
+            or not (" " in spelling or _COMMON_ENDING.search(spelling) or spelling.endswith("s"))
+        )
     # "Passeio para Piranhas", but not "ingresso para o Rock in Rio".
     return message.before(start, "trip.outing_to") is not None
 
@@ -172,11 +217,18 @@ def _name_from(message: Message, start: int) -> Span | None:
     at = end = start
     if land := message.at(start, "trip.land"):
         at = land.end
-    elif message.words[start] in KNOWN and not (
-        message.is_word(start + 1) and message.capitalised(start) and message.capitalised(start + 1)
+    elif (
+        (
+            message.words[start] in KNOWN
+            and not (
+                message.is_word(start + 1)
+                and message.capitalised(start)
+                and message.capitalised(start + 1)
+            )
+        )
+        or message.words[start] in THINGS
+        or message.words[start] in FILLER
     ):
-        return None
-    elif message.words[start] in THINGS or message.words[start] in FILLER:
         return None
     while at < start + _MOST_WORDS and message.is_word(at) and message.plain[at][0].isalpha():
         word = message.words[at]
@@ -202,11 +254,15 @@ def _bare_answer(draft: Draft, places: Places) -> list[Mention]:
         words = message.words[start:end]
         if not 0 < len(words) <= _MOST_WORDS or message.within(*run, "trip.not_an_answer"):
             continue
-        if not all(word.replace("'", "").isalpha() for word in words) or not is_pronounceable(words[-1]):
+        if not all(word.replace("'", "").isalpha() for word in words) or not is_pronounceable(
+            words[-1]
+        ):
             continue
         titled = len(words) > 1 and message.capitalised(end - 1)
         land = len(words) > 1 and message.at(start, "trip.named_land")
-        if (not KNOWN.issuperset(words) or titled or land) and (words[0] not in THINGS or land or titled or words[0] in ("praia", "parque")):
+        if (not KNOWN.issuperset(words) or titled or land) and (
+            words[0] not in THINGS or land or titled or words[0] in ("praia", "parque")
+        ):
             place = places.mistyped(" ".join(message.plain[start:end]))
             return [Mention(Span(start, end), place or Place(proper(message.typed(start, end))))]
     return []

@@ -30,4 +30,6 @@ def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("‐", "-")
     if text.isprintable() and len(fold(text)) == len(text):
         return text
-    return "".join(c for c in text if len(fold(c)) == 1 and unicodedata.category(c) not in ("Cf", "Cs"))
+    return "".join(
+        c for c in text if len(fold(c)) == 1 and unicodedata.category(c) not in ("Cf", "Cs")
+    )

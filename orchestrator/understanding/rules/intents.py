@@ -17,7 +17,9 @@ def language(message: Message) -> Literal["pt", "en", "es"]:
     words = set(message.plain)
     english, spanish = len(words & _ENGLISH), len(words & _SPANISH)
     needed = 1 if len(words) <= 2 else 2
-    if max(english, spanish) < needed or max(english, spanish) <= len(message.vocabulary & _PORTUGUESE):
+    if max(english, spanish) < needed or max(english, spanish) <= len(
+        message.vocabulary & _PORTUGUESE
+    ):
         return "pt"
     if len(words) <= 2 and not message.says("intents.foreign_word"):
         return "pt"
@@ -31,7 +33,8 @@ def wants_a_person(draft: Draft) -> bool:
         for hit in message.find("intents.person"):
             denial = message.before(hit.start, "intents.person_denied")
             wanted |= not denial and not message.before(hit.start, "intents.person_reported")
-            message.take(denial.start if denial else hit.start, hit.end)
+            tail = message.at(hit.end, "intents.person_tail")
+            message.take(denial.start if denial else hit.start, tail.end if tail else hit.end)
         wanted |= bool(message.take_all("intents.no_robot"))
         if Ask.PHONE not in draft.asks:
             calls = message.take_all("intents.call_me")
@@ -47,7 +50,9 @@ def _only_names_one(draft: Draft) -> bool:
     for hit in message.find("intents.person_alone"):
         vague = message.at(hit.start, "intents.person_if_browsing")
         others = [word for word in message.words if word.isalnum() and word not in FILLER]
-        if vague and (not draft.browsing or len(others) > hit.end - hit.start or "phone" in draft.values):
+        if vague and (
+            not draft.browsing or len(others) > hit.end - hit.start or "phone" in draft.values
+        ):
             continue
         if message.stands_alone(hit.start, hit.end) and message.word(hit.end) != "nao":
             message.take(hit.start, hit.end)
@@ -81,7 +86,11 @@ def yes_or_no(draft: Draft) -> Intent | None:
         return None
     no = message.find("intents.no")
     denied = {at for hit in no for at in range(hit.start, hit.end + 1)}
-    yes = [hit for hit in message.find("intents.yes") if hit.start not in denied or hit.match[0] == " sim"]
+    yes = [
+        hit
+        for hit in message.find("intents.yes")
+        if hit.start not in denied or hit.match[0] == " sim"
+    ]
     if message.take_all("intents.yes_despite_no"):
         return Intent.YES
     for hit in (*yes, *no):

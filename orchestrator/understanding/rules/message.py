@@ -68,11 +68,16 @@ class Message:
                 word = "/"
             elif token.lastgroup == "mark":
                 word = _MARKS.get(plain[0], ",")
-                if plain == "." and self.plain and self.plain[-1] in _ABBREVIATIONS:
+                if plain == "." and self._ends_in_an_abbreviation():
                     continue
             self.words.append(word)
             self.plain.append(plain)
             self._places.append(token.span())
+
+    def _ends_in_an_abbreviation(self) -> bool:
+        last = self.plain[-1] if self.plain else ""
+        initial = len(last) == 1 and last.isalpha() and len(self.plain) > 1
+        return last in _ABBREVIATIONS or (initial and last not in "neoh")
 
     def _join_numbers(self) -> None:
         words, plain, places = self.words, self.plain, self._places
@@ -174,9 +179,7 @@ class Message:
 
     def unread(self) -> list[int]:
         return [
-            at
-            for at, word in enumerate(self._left)
-            if word not in FILLER and word[0].isalnum()
+            at for at, word in enumerate(self._left) if word not in FILLER and word[0].isalnum()
         ]
 
 

@@ -7,7 +7,14 @@ from orchestrator.understanding.rules.message import Hit
 from orchestrator.understanding.rules.vocabulary import word_set
 from states.slots import Budget
 
-_CURRENCIES = {"reais": "BRL", "real": "BRL", "conto": "BRL", "dolar": "USD", "euro": "EUR", "libra": "GBP"}
+_CURRENCIES = {
+    "reais": "BRL",
+    "real": "BRL",
+    "conto": "BRL",
+    "dolar": "USD",
+    "euro": "EUR",
+    "libra": "GBP",
+}
 _MONEY_WORDS = word_set("money_words")
 
 
@@ -19,7 +26,9 @@ def read_budget(draft: Draft, *, expected: bool = False) -> None:
         lead = message.before(hit.start, "trip.budget_lead")
         tail = message.at(hit.end, "trip.budget_tail")
         marked = hit.match["before"] or hit.match["after"] or hit.match["scale"]
-        if not marked and not (expected or (lead and message.within(lead.start, lead.end, "trip.budget_word"))):
+        if not marked and not (
+            expected or (lead and message.within(lead.start, lead.end, "trip.budget_word"))
+        ):
             continue
         if not marked and (message.at(hit.end, "trip.not_money") or _value(hit) < 100):
             continue

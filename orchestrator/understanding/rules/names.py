@@ -6,6 +6,7 @@ from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.places import Places
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import (
     FILLER,
     FIRST_NAMES,
@@ -18,7 +19,8 @@ from states.slots import AccountType, Ask, Why
 
 _TRADE_WORDS = word_set("trade_words")
 _SPEECH = word_set("speech")
-_LOWER_CASE = PARTICLES | {"a", "o", "em", "na", "no", "com", "para", "por"}
+_REPLIES = word_set("replies")
+_LOWER_CASE = PARTICLES - {"el", "al"} | {"a", "o", "em", "na", "no", "com", "para", "por"}
 _NAME_WORDS = FIRST_NAMES | SURNAMES
 _MOST_WORDS = 40  # far past the longest name, so that one too long is refused rather than cut
 
@@ -27,7 +29,11 @@ def proper(text: str) -> str:
     """Capitals as a name has them. Those that the customer placed inside a word stay."""
     words = []
     for word in text.split():
-        if words and word.lower() in _LOWER_CASE and (len(word) > 1 or word.lower() == "e" or word.islower()):
+        if (
+            words
+            and word.lower() in _LOWER_CASE
+            and (len(word) > 1 or word.lower() == "e" or word.islower())
+        ):
             word = word.lower()
         elif word.islower() or (word.isupper() and not re.fullmatch("[IVX]+", word)):
             word = word.title()
@@ -86,7 +92,9 @@ def _read_employer(draft: Draft, places: Places) -> None:
         kind = message.words[hit.end - 1] in ("agencia", "empresa", "operadora")
         if asked or (named and (kind or traded)) or (traded and words[0] not in FILLER):
             # A capital makes "Agência" part of the name.
-            own = kind and message.capitalised(hit.end - 1) and message.word(hit.end - 1) != "empresa"
+            own = (
+                kind and message.capitalised(hit.end - 1) and message.word(hit.end - 1) != "empresa"
+            )
             _give_company(draft, Span(span.start - own, span.end))
             message.take(hit.start, span.end)
             if (kind or traded) and not draft.known.account_type:
@@ -122,7 +130,7 @@ def read_bare_names(draft: Draft, places: Places) -> None:
         lone = wants_company and companies == [likeliest] and not _likeness(message, likeliest)
         if "name" not in values and not (lone and message.word(likeliest.start - 1) == "#"):
             _give_name(draft, likeliest)
-        _read_full_name(draft, people, wants_company)
+        _read_full_name(draft, people, wants_company and set(companies) <= set(people))
     companies = [span for span in companies if message.is_free(span.start)]
     if wants_company and companies:
         traded = [s for s in companies if not _TRADE_WORDS.isdisjoint(message.words[slice(*s)])]
@@ -193,7 +201,10 @@ def _name_from(message: Message, start: int) -> Span | None:
 def _is_new_name(message: Message, at: int, inside: bool) -> bool:
     word = message.words[at]
     if word in FILLER or word in _SPEECH or word in _TRADE_WORDS:
-        return word != message.plain[at] and inside and message.capitalised(at)
+        capital = message.capitalised(at) and not message.text.isupper()
+        return (
+            inside and capital and (word != message.plain[at] or word not in _SPEECH | _TRADE_WORDS)
+        )
     # Surnames are often ordinary words: Ponte, Flores, Barco.
     return inside or word not in ORDINARY
 
@@ -221,8 +232,12 @@ def _without_labels(message: Message, run: Span) -> Span:
 
 
 def _may_be_company(message: Message, span: Span) -> bool:
-    words = message.words[span.start : span.end]
-    if not any(word.isalpha() for word in message.plain[span.start : span.end]):
+    typed = message.plain[span.start : span.end]
+    # A lone letter is an initial here, not chat for "sim" or "não".
+    words = [message.words[at] if len(message.plain[at]) > 1 else "a" for at in range(*span)]
+    if not any(word.isalpha() for word in typed) or message.before(
+        span.end, "identity.some_business"
+    ):
         return False
     kind = message.at(span.start, "identity.only_a_kind")
     if kind and kind.end >= span.end:
@@ -231,7 +246,7 @@ def _may_be_company(message: Message, span: Span) -> bool:
         message.capitalised(at) or len(message.plain[at]) <= 3 for at in range(*span)
     )
     if titled and len(words) > 1 and message.capitalised(span.end - 1):
-        return words[-1] in _TRADE_WORDS or _SPEECH.isdisjoint(words)
+        return words[-1] in _TRADE_WORDS or _REPLIES.isdisjoint(words)
     if not _SPEECH.isdisjoint(words) or FILLER.issuperset(words):
         return False
     return len(words) <= 7 or not _TRADE_WORDS.isdisjoint(words) or words[0] not in ORDINARY
@@ -240,10 +255,15 @@ def _may_be_company(message: Message, span: Span) -> bool:
 def _is_an_answer(draft: Draft, span: Span) -> bool:
     """Whether the words speak of the trip or the account instead of naming a company."""
     message = draft.message
-    if not _TRADE_WORDS.isdisjoint(message.words[span.start + 1 : span.end]):
-        return Ask.COMPANY not in draft.asks and bool(message.at(span.start, "identity.for_whom"))
-    if Ask.COMPANY not in draft.asks and ORDINARY.issuperset(message.words[slice(*span)]):
-        return not message.capitalised(span.end - 1) or span.end - span.start == 1
+    traded = not _TRADE_WORDS.isdisjoint(message.words[span.start + 1 : span.end])
+    if Ask.COMPANY not in draft.asks:
+        titled = message.capitalised(span.end - 1) and span.end - span.start > 1
+        if message.at(span.start, "identity.for_whom"):
+            return True
+        if KNOWN.issuperset(message.words[slice(*span)]) and not titled:
+            return "cnpj" not in draft.values or message.word(span.start - 1) not in ("#", ",")
+    if traded:
+        return False
     return bool(message.within(*span, "identity.about_the_trip"))
 
 
@@ -257,7 +277,7 @@ def _give_company(draft: Draft, span: Span) -> None:
     message = draft.message
     if suffix := message.at(span.end, "identity.legal_suffix"):
         span = Span(span.start, suffix.end)
-    name = message.typed(*span)
+    name = re.sub(r"(?i)\bs\.a$", "S.A.", message.typed(*span))
     name = proper(name) if name.islower() else name
     draft.give("company", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
     message.take(*span)

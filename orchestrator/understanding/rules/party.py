@@ -51,15 +51,23 @@ def read_party(draft: Draft) -> None:
             adults, total = total, None
         elif children and total > children:
             adults = total - children
-        elif no_children or total == 1 and asked:
+        elif no_children or (total == 1 and asked):
             adults = total
     elif adults is not None and total is not None and total != adults + (children or 0):
         if total > adults and children is None and message.says("trip.rest_are_children"):
             children = total - adults
         else:
-            draft.give("party_size" if total > adults + (children or 0) else "travellers", total if total > adults + (children or 0) else Why.AMBIGUOUS)
+            draft.give(
+                "party_size" if total > adults + (children or 0) else "travellers",
+                total if total > adults + (children or 0) else Why.AMBIGUOUS,
+            )
             return
-    if message.says("trip.one_more") and draft.known.travellers and not kin.adults + kin.unknown > 1 and not stated.adults * stated.children:
+    if (
+        message.says("trip.one_more")
+        and draft.known.travellers
+        and not kin.adults + kin.unknown > 1
+        and not stated.adults * stated.children
+    ):
         adults, children, total = _add(draft, adults, children, total)
     uncounted_children = stated.uncounted and children is None
     if children is None and (no_children or (adults and not draft.known.children)):
@@ -77,9 +85,13 @@ def read_party(draft: Draft) -> None:
 def read_bare_count(draft: Draft) -> None:
     """Asked how many, the customer gives a number alone. Runs after the dates have been taken."""
     message = draft.message
-    if Ask.TRAVELLERS not in draft.asks or not draft.values.keys().isdisjoint(("adults", "party_size")):
+    if Ask.TRAVELLERS not in draft.asks or not draft.values.keys().isdisjoint(
+        ("adults", "party_size")
+    ):
         return
-    hits = [hit for hit in message.find("trip.bare_count") if message.stands_alone(hit.start, hit.end)]
+    hits = [
+        hit for hit in message.find("trip.bare_count") if message.stands_alone(hit.start, hit.end)
+    ]
     date_is_due = Ask.START_DATE in draft.asks and "start_date" not in draft.values
     if len(hits) == 1 and not (date_is_due and hits[0].end - hits[0].start == 1):
         count = number(hits[0].match["count"])
@@ -102,7 +114,7 @@ def _add(
 
 def _drop_what_is_taken_back(message: Message) -> None:
     """In "2 adultos, digo, 3 adultos" the first count does not stand."""
-    for hit in message.find("trip.count_taken_back"):
+    for hit in message.find("trip.count_taken_back", taken_too=True):
         message.take(hit.start, hit.end)
 
 
@@ -129,7 +141,7 @@ def _combine(
 def _count(message: Message, name: str) -> _Tally:
     tally = _Tally()
     for hit in message.find(name):
-        if _is_a_rate(message, hit):
+        if _is_a_rate(message, hit) or not message.is_free(hit.start):
             continue
         who = hit.match["who"]
         young = message.at(hit.start + len(hit.match[0].split()) - 1, "trip.young") is not None
@@ -155,7 +167,7 @@ def _count(message: Message, name: str) -> _Tally:
 
 def _how_many(count: str | None, who: str, years: list[int]) -> int | None:
     pair = 2 if who.startswith("casa") else 1
-    if count and count.split()[-1] in ("um", "uma") or count and count[-1].isdigit():
+    if (count and count.split()[-1] in ("um", "uma")) or (count and count[-1].isdigit()):
         return number(count.split()[-1]) * pair
     if who in ("pais", "sogros", "gemeos", "gemeas", "casal", "noivos") or count == "casal de":
         return 2
@@ -182,11 +194,12 @@ def _relatives(message: Message, asked: bool) -> _Tally:
     pair = message.take_all("trip.both_of_us")
     if pair:
         tally.adults = max(tally.adults, 2)
-    elif speaker and message.says("trip.speaker_and") or alone:
-        tally.adults += 1
-    elif speaker and asked and not tally.total and message.stands_alone(*speaker[0][:2]):
-        tally.adults += 1
-    elif tally.total and message.says("trip.going_with") and (asked or tally.adults):
+    elif (
+        (speaker and message.says("trip.speaker_and"))
+        or alone
+        or (speaker and asked and not tally.total and message.stands_alone(*speaker[0][:2]))
+        or (tally.total and message.says("trip.going_with") and (asked or tally.adults))
+    ):
         tally.adults += 1
     elif tally.total == 1 and not asked:
         tally.adults = 0  # "um presente para minha mãe" is not the whole party

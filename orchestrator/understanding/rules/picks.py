@@ -31,15 +31,27 @@ def read_picks(draft: Draft, shown: Sequence[Product], chosen: Sequence[Product]
     verbs = sorted(verbs, key=lambda verb: verb[0].start)[:10]
     ends = [hit.start for hit, _ in verbs] + [len(message.words)]
     stretches = [(Span(0, ends[0]), False, 0)]
-    stretches += [(Span(hit.end, end), removes, hit.start) for (hit, removes), end in zip(verbs, ends[1:], strict=True)]
+    stretches += [
+        (Span(hit.end, end), removes, hit.start)
+        for (hit, removes), end in zip(verbs, ends[1:], strict=True)
+    ]
     for span, removes, verb_start in stretches:
         if span.start >= span.end:
             continue
         # A number counts in the cards on screen, unless that card was never chosen.
         found = _by_position(message, span, shown[:PAGE_SIZE] if shown else chosen, shown)
-        if removes and not all(product in chosen for product in found) and not message.says("intents.all_but"):
+        if (
+            removes
+            and not all(product in chosen for product in found)
+            and not message.says("intents.all_but")
+        ):
             found = _by_position(message, span, chosen, chosen)
-        plainly = choosing or removes or message.says("intents.pick_verb") or message.says("intents.that_one")
+        plainly = (
+            choosing
+            or removes
+            or message.says("intents.pick_verb")
+            or message.says("intents.that_one")
+        )
         if plainly:
             found += _by_name(message, span, chosen if removes and not picked else shown)
         if found:
@@ -51,7 +63,9 @@ def read_picks(draft: Draft, shown: Sequence[Product], chosen: Sequence[Product]
             picked[product.id] = not removes
     return Picks(
         add=tuple(id_ for id_, wanted in picked.items() if wanted),
-        remove=tuple(id_ for id_, wanted in picked.items() if not wanted and any(p.id == id_ for p in chosen)),
+        remove=tuple(
+            id_ for id_, wanted in picked.items() if not wanted and any(p.id == id_ for p in chosen)
+        ),
     )
 
 
@@ -69,7 +83,11 @@ def _by_position(
         elif match["all"]:
             found += page
         elif match["pair"]:
-            found += page if len(page) == int(match["pair"].replace("ambos", "2").replace("ambas", "2")) else ()
+            found += (
+                page
+                if len(page) == int(match["pair"].replace("ambos", "2").replace("ambas", "2"))
+                else ()
+            )
         elif match["last"]:
             found += page[-2:-1] if match["last"].startswith("pen") else page[-1:]
         elif match["price"]:
@@ -85,7 +103,10 @@ def _by_position(
 
 def _by_name(message: Message, span: Span, products: Sequence[Product]) -> list[Product]:
     """The product whose name holds all the telling words of a phrase, if only one does."""
-    names = [{_stem(word) for word in key(f"{p.name} {p.destination} {p.type}").split()} for p in products]
+    names = [
+        {_stem(word) for word in key(f"{p.name} {p.destination} {p.type}").split()}
+        for p in products
+    ]
     found = []
 
     def match(places: list[int]) -> bool:
@@ -104,7 +125,9 @@ def _by_name(message: Message, span: Span, products: Sequence[Product]) -> list[
             word = message.words[at]
             if word == "e":
                 groups.append([])
-            elif word not in FILLER and word not in VAGUE and not message.at(at, "intents.position"):
+            elif (
+                word not in FILLER and word not in VAGUE and not message.at(at, "intents.position")
+            ):
                 groups[-1].append(at)
         telling = [at for group in groups for at in group]
         if telling and not match(telling):

@@ -52,7 +52,9 @@ class Places:
             if spelling in spellings
         }
         self._places = {
-            spelling: place._replace(name=spellings.get(spelling) or listed.get(place.name, place.name))
+            spelling: place._replace(
+                name=spellings.get(spelling) or listed.get(place.name, place.name)
+            )
             for spelling, place in _WELL_KNOWN.items()
         }
         for spelling, name in spellings.items():

@@ -10,6 +10,10 @@ _EMPTY = FILLER | VAGUE
 _SCENERY = word_set("scenery")
 
 
+def names_a_thing(message: Message) -> bool:
+    return not (THINGS.isdisjoint(message.vocabulary) and VAGUE.isdisjoint(message.vocabulary))
+
+
 def read_product(draft: Draft, *, unknown_words: bool) -> bool:
     """Whether anything is asked for, if only "passeios". With `unknown_words`, any noun will do."""
     message = draft.message
@@ -29,7 +33,7 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
         vague += spans
     for span in vague:
         message.take(*span)
-    return bool(vague)
+    return bool(vague) or message.says("trip.something")
 
 
 def _pieces(message: Message, run: Span) -> list[Span]:
@@ -52,7 +56,9 @@ def _rank(message: Message, span: Span, unknown_words: bool) -> int:
     words = [word for word in message.words[slice(*span)] if word not in _EMPTY]
     if not THINGS.isdisjoint(words):
         return 3
-    unknown = any(word not in ORDINARY and len(word) > 2 and is_pronounceable(word) for word in words)
+    unknown = any(
+        word not in ORDINARY and len(word) > 2 and is_pronounceable(word) for word in words
+    )
     if any(word.isalpha() for word in words) and not VAGUE.isdisjoint(message.words[slice(*span)]):
         return 2
     return unknown_words and (unknown or not _SCENERY.isdisjoint(words))
@@ -71,6 +77,10 @@ def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span
 
 def _continues(message: Message, first: Span, second: Span) -> Span | None:
     link = message.before(second.start, "trip.complement")
-    if not link or link.start <= first.end or any(map(message.is_free, range(first.end, link.start))):
+    if (
+        not link
+        or link.start <= first.end
+        or any(map(message.is_free, range(first.end, link.start)))
+    ):
         return None
     return Span(link.start, second.end)

@@ -12,9 +12,8 @@ from orchestrator.understanding.rules.intake import start_draft
 from orchestrator.understanding.rules.money import read_budget
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.places import Places
-from orchestrator.understanding.rules.product import read_product
+from orchestrator.understanding.rules.product import names_a_thing, read_product
 from orchestrator.understanding.rules.spans import read_span
-from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE
 from states.effects import Understand
 from states.products import PlanKind
 from states.reading import Intent, Reading, Topic
@@ -63,7 +62,8 @@ class _Turn:
         self._plan = intents.plan(draft)
         answer = self._answer(person)
         self._picks = read_picks(draft, self._request.shown, self._request.chosen)
-        read_destination(draft, self._places)
+        if not self._asks_for_facts():
+            read_destination(draft, self._places)
         if message.says("trip.transfer_service") or "outbound_time" in draft.values:
             transfer.read_route(draft)
         intent = self._intent(person, command, answer) or self._small_talk(greets)
@@ -124,6 +124,8 @@ class _Turn:
             if person and Ask.ACCEPT_OFFER in draft.asks and message.says("intents.takes_offer"):
                 intents.yes_or_no(draft)
                 return Intent.YES
+            if message.says("intents.person_declined") and not person:
+                return Intent.NO
             return intents.yes_or_no(draft)
         return None
 
@@ -135,9 +137,17 @@ class _Turn:
         question = self._topic not in (None, Topic.PRICE) and "destination" not in draft.values
         searching = False
         if (draft.browsing or asking or Ask.DESTINATION in draft.asks) and not question:
-            known_thing = not THINGS.isdisjoint(message.vocabulary) or not VAGUE.isdisjoint(message.vocabulary)
-            open_ended = draft.browsing and not (settled or answer or self._plan or self._topic) and not self._is_off_topic()
-            if (known_thing and (not settled or person or command is Intent.RESTART or answer is Intent.MORE)) or open_ended:
+            known_thing = names_a_thing(message) or message.says("trip.something")
+            open_ended = (
+                draft.browsing
+                and (asking or Ask.ACCEPT_OFFER not in draft.asks)
+                and not (settled or answer or self._plan or self._topic)
+                and not self._is_off_topic()
+            )
+            if (
+                known_thing
+                and (not settled or person or command is Intent.RESTART or answer is Intent.MORE)
+            ) or open_ended:
                 searching = read_product(draft, unknown_words=open_ended)
         if searching or self._plan or (person and draft.browsing):
             wishes.read_services(draft, searching="product" in draft.values)
@@ -168,14 +178,27 @@ class _Turn:
             given.add("travellers")
         return not given.isdisjoint(self._draft.asks)
 
+    def _asks_for_facts(self) -> bool:
+        """A question such as "qual a moeda do Peru?" says nothing of where the customer goes."""
+        message = self._message
+        wish = names_a_thing(message) or self._plan or message.says("trip.something")
+        going = message.says("trip.going_to") or Ask.DESTINATION in self._draft.asks
+        return not (wish or going or self._topic) and message.says("intents.question")
+
     def _is_off_topic(self) -> bool:
         """Whether the leftover words are chat, or a question about anything but what is on sale."""
         message = self._message
         if message.says("intents.goodbye") or message.says("intents.question"):
             return True
+        if names_a_thing(message):
+            return False
         informs = self._draft.values.keys() - {"destination", "destination_preposition"}
         chat = informs or message.says("intents.thanks") or message.says("intents.statement")
-        return bool(chat) and not message.says("trip.request") and "destination" not in self._draft.values
+        return (
+            bool(chat)
+            and not message.says("trip.request")
+            and "destination" not in self._draft.values
+        )
 
     def _small_talk(self, greets: bool) -> Intent:
         draft, message = self._draft, self._message

@@ -46,7 +46,9 @@ def read_span(slot: str, span: str, today: date, places: Places) -> Reading:
         _drop_chat(draft)
     if read := _READERS.get(slot):
         read(draft, slot, places)
-    kept = {name: draft.values[name] for name in _COMPANIONS.get(slot, (slot,)) if name in draft.values}
+    kept = {
+        name: draft.values[name] for name in _COMPANIONS.get(slot, (slot,)) if name in draft.values
+    }
     rejected = [
         replace(rejection, slot=slot, source=Source.MODEL)
         for rejection in draft.rejected
@@ -108,14 +110,21 @@ def _time(draft: Draft, slot: str, places: Places) -> None:
 def _free_text(draft: Draft, slot: str, places: Places) -> None:
     message = draft.message
     _drop_chat(draft)
-    if any(message.words[at].isalpha() for at in message.unread()) and "#" not in message.vocabulary:
+    if (
+        any(message.words[at].isalpha() for at in message.unread())
+        and "#" not in message.vocabulary
+    ):
         text = message.typed(0, len(message.words))
         draft.give(slot, text if len(text) <= _LONGEST_TEXT else Why.TOO_LONG)
 
 
 def _needs(draft: Draft, slot: str, places: Places) -> None:
     wishes.read_wishes(draft)
-    if slot == "special_needs" and "has_special_needs" not in draft.values and not intents.yes_or_no(draft):
+    if (
+        slot == "special_needs"
+        and "has_special_needs" not in draft.values
+        and not intents.yes_or_no(draft)
+    ):
         _free_text(draft, slot, places)
         draft.give("has_special_needs", True if slot in draft.values else None)
 

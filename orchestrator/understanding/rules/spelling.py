@@ -16,9 +16,16 @@ _SHORTHAND = {
 _OFTEN_MISTYPED = sorted(vocabulary.word_set("often_mistyped"))
 KNOWN = vocabulary.ORDINARY | vocabulary.phrase_words() | set(_OFTEN_MISTYPED)
 _NAMES = vocabulary.FIRST_NAMES | vocabulary.SURNAMES
+_STEMS = vocabulary.word_set("stems")
+_ENDINGS = vocabulary.word_set("endings")
 _REPEATS = re.compile(r"(.)\1+")
 _LAUGHTER = re.compile(r"k{2,}|(?:rs){1,9}r?|(?:[hj][aeiu]){2,9}h?")
 LONGEST_WORD = 30
+
+
+def _is_inflected(word: str) -> bool:
+    """A verb or plural that phrases spell as a stem and its endings is no typo."""
+    return any(word.endswith(end) and word[: -len(end)] in _STEMS for end in _ENDINGS)
 
 
 @lru_cache(maxsize=20_000)
@@ -26,7 +33,7 @@ def respell(word: str) -> str:
     """`word` is folded and at most LONGEST_WORD letters. An unknown one comes back as it is."""
     if word in _SHORTHAND:
         return _SHORTHAND[word]
-    if word in KNOWN or word in _NAMES:
+    if word in KNOWN or word in _NAMES or _is_inflected(word):
         return word
     if _LAUGHTER.fullmatch(word):
         return "haha"

@@ -18,10 +18,14 @@ def is_about_a_transfer(draft: Draft) -> bool:
 def read_times_and_bags(draft: Draft, *, transfer: bool) -> None:
     """Taken in any message, so that "às 14h" or "2 malas" is never a day or a party."""
     message = draft.message
-    if not message.vocabulary.isdisjoint(("h", ":", "horas", "manha", "tarde", "noite", "madrugada")):
+    if not message.vocabulary.isdisjoint(
+        ("h", ":", "horas", "manha", "tarde", "noite", "madrugada")
+    ):
         back = _return_leg(message)
         for hit in message.find("dates.time"):
-            if message.word(hit.start - 1) in ("dia", "/") or message.before(hit.start, "trip.lasting"):
+            if message.word(hit.start - 1) in ("dia", "/") or message.before(
+                hit.start, "trip.lasting"
+            ):
                 continue
             message.take(hit.start, hit.end)
             slot = "return_time" if hit.start >= back else "outbound_time"
@@ -37,7 +41,11 @@ def read_times_and_bags(draft: Draft, *, transfer: bool) -> None:
 def read_days(draft: Draft, days: list[Mention]) -> None:
     """The trip's first day is the transfer's only when the customer speaks of the transfer."""
     message = draft.message
-    if not (message.says("trip.transfer_service") or "outbound_time" in draft.values or "return_time" in draft.values):
+    if not (
+        message.says("trip.transfer_service")
+        or "outbound_time" in draft.values
+        or "return_time" in draft.values
+    ):
         return
     back = _return_leg(message)
     for mention in days:
@@ -55,12 +63,19 @@ def read_route(draft: Draft) -> None:
         origin_start = hit.start + len(hit.match["lead"].split())
         origin = _stop(message, origin_start, origin_start + len(hit.match["origin"].split()))
         target = _stop(message, hit.end, hit.end + _MOST_WORDS)
-        if not origin or not target or not message.within(origin.start, target.end, "trip.stop_word") and not message.capitalised(target.start):
+        if (
+            not origin
+            or not target
+            or (
+                not message.within(origin.start, target.end, "trip.stop_word")
+                and not message.capitalised(target.start)
+            )
+        ):
             continue
         leg = "return" if hit.start >= back and "outbound_from" in draft.values else "outbound"
         draft.give(f"{leg}_from", message.typed(*origin))
         draft.give(f"{leg}_to", message.typed(*target))
-        message.take(hit.start, target.end)
+        message.take(hit.start + (hit.match["lead"] == "transfer"), target.end)
     values = draft.values
     returns = message.take_all("trip.round_trip") or "return_date" in values
     if returns and "outbound_from" in values and "return_from" not in values:

@@ -22,7 +22,10 @@ def read_wishes(draft: Draft) -> None:
     elif message.take_all("trip.has_itinerary"):
         draft.give("has_itinerary", True)
     wishes = set()
-    for name, opposite in ((Preference.PRIVATE, Preference.GROUP), (Preference.GROUP, Preference.PRIVATE)):
+    for name, opposite in (
+        (Preference.PRIVATE, Preference.GROUP),
+        (Preference.GROUP, Preference.PRIVATE),
+    ):
         for hit in message.find(f"trip.{name}", taken_too=True):
             denial = message.before(hit.start, "intents.negation")
             wishes.add(opposite if denial else name)
