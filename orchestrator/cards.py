@@ -16,6 +16,7 @@ from orchestrator.text import fold
 from states.events import CustomerWrote, FileAttached, Input
 
 _SHORTEST, _LONGEST = 13, 19
+_MOST_GROUPS = 5
 _LABEL_REACH = 40
 
 _GAP = r"[\s._,/\u2010-\u2015\u200b-]{1,3}"
@@ -73,7 +74,9 @@ def _cards(text: str) -> Iterator[tuple[int, int, str]]:
     for run in runs:
         groups, first = list(_GROUP.finditer(text, *run.span())), 0
         while first < len(groups):
-            card = _card_at(text, groups[first : first + _LONGEST], paying, opens_run=first == 0)
+            # Only a run's start may be grouped in any way at all, down to single digits.
+            reach = _MOST_GROUPS if first else _LONGEST
+            card = _card_at(text, groups[first : first + reach], paying, opens_run=first == 0)
             if card:
                 yield card[0].start(), card[-1].end(), _digits(card)
             first += len(card) or 1

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import multiprocessing
+import socket
 import statistics
 import tempfile
 import time
@@ -10,24 +11,23 @@ import timeit
 from contextlib import AsyncExitStack, suppress
 
 import psutil
-import uvloop
 
+from orchestrator.app import assemble, web_app
 from orchestrator.cards import mask_card_numbers
 from orchestrator.channels.webchat.frames import read_frame
 from orchestrator.channels.webchat.refusals import Refusal
+from orchestrator.server import Server
 from tests.support.core import environ_for
-from tests.support.webchat import joined, served
+from tests.support.webchat import joined
 
 CUSTOMERS, TURNS, IDLE = 20, 50, 400
 
 
 def serve(directory, pipe):
-    async def until_stopped():
-        async with served(environ_for(directory, TRIP_RATE_LIMITS="false")) as (_, url):
-            pipe.send(url)
-            await asyncio.to_thread(pipe.recv)
-
-    uvloop.run(until_stopped())
+    core = assemble(environ_for(directory, TRIP_RATE_LIMITS="false"))
+    listener = socket.create_server(("127.0.0.1", 0))
+    pipe.send(f"http://127.0.0.1:{listener.getsockname()[1]}")
+    Server(core, web_app(core), "127.0.0.1", 0).run([listener])
 
 
 async def customer(url, channel, waits):
@@ -62,7 +62,7 @@ def channel_figures(channel):
         server.start()
         theirs.close()
         asyncio.run(measure(ours.recv(), channel, psutil.Process(server.pid)))
-        ours.send("stop")
+        server.terminate()
         server.join()
 
 

@@ -37,8 +37,6 @@ def refusal_for(error: Exception) -> Refusal:
             return Refusal("queue_full", "waiting")
         case UnknownConversation():
             return Refusal("bad_resume", "unknown")
-        case StoreUnavailable():
-            log.error("cannot reach the store", extra={"cause": str(error)})
     return Refusal("unavailable", "now")
 
 
