@@ -69,6 +69,11 @@ class Runner:
         snapshot = await self._store.load(conversation_id, None)
         return snapshot.record if snapshot else None
 
+    def current(self, conversation_id: str) -> Record | None:
+        """As this worker last saw it, while someone watches it."""
+        live = self._live.get(conversation_id)
+        return live.record if live else None
+
     @asynccontextmanager
     async def watch(
         self, conversation_id: str, after: int | None = None

@@ -7,6 +7,7 @@ relay, settles the lead and tells the customer.
 import json
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -33,7 +34,7 @@ def salvage(connection: Connection, row: Any) -> Conversation:
     conversation = replace(codec.load(Conversation, json.dumps(kept)), state=UNREADABLE)
     if "handoff" in kept and ("slots" in kept or "slots" not in stored):
         return conversation
-    return _with_journalled_handoff(connection, conversation)
+    return _with_journalled_handoff(connection, conversation, row.deadline)
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -43,7 +44,9 @@ def _fields(text: str) -> dict[str, Any]:
     return {}
 
 
-def _with_journalled_handoff(connection: Connection, conversation: Conversation) -> Conversation:
+def _with_journalled_handoff(
+    connection: Connection, conversation: Conversation, deadline: float | None
+) -> Conversation:
     """Restore an unfinished hand-off from the envelope that went to the specialist."""
     steps = select(_journal.c.effects, _journal.c.marks).where(
         _journal.c.conversation_id == conversation.id
@@ -64,6 +67,7 @@ def _with_journalled_handoff(connection: Connection, conversation: Conversation)
     sent = call.envelope
     offer = Offer(sent.moment, sent.reason, sent.issue)
     session = call.session if isinstance(call, Brief) else None
+    due = datetime.fromtimestamp(deadline, UTC) if deadline else None
     return replace(
         conversation,
         whitelabel=sent.whitelabel,
@@ -73,5 +77,5 @@ def _with_journalled_handoff(connection: Connection, conversation: Conversation)
         shown=sent.considered,
         empty_search=sent.empty_search,
         plan=Plan(PlanKind.CUSTOM_TOUR, sent.chosen) if sent.chosen else None,
-        handoff=Handoff(sent.key, offer, account=sent.account, session=session),
+        handoff=Handoff(sent.key, offer, account=sent.account, session=session, deadline=due),
     )

@@ -11,6 +11,7 @@ from orchestrator.store.conversations import Store, row_of
 from orchestrator.store.database import Database
 from orchestrator.store.records import Commit, Record
 from states.conversation import Conversation
+from states.handoff import Line
 
 
 def prepared(url, environment="test"):
@@ -52,6 +53,32 @@ def transcript(database, id="c1"):
         database, "SELECT frame FROM message WHERE conversation_id = :id ORDER BY position", id=id
     )
     return [json.loads(frame) for (frame,) in rows]
+
+
+async def read_out(chat):
+    """The frames that a chat has yet to read, once all turns are over. This ends the chat."""
+    await chat.core.runner.settle()
+    chat.feed.close()
+    return [json.loads(frame.text) async for frames in chat._batches for frame in frames]
+
+
+@asynccontextmanager
+async def held(core, method):
+    """Keep the specialist's results from the runner until the block ends. Yields the results."""
+    specialist, results, released = core.specialists[Line.FIRST], [], asyncio.Event()
+    call = getattr(specialist, method)
+
+    async def slow(*arguments, **named):
+        results.append(await call(*arguments, **named))
+        await released.wait()
+        return results[-1]
+
+    setattr(specialist, method, slow)
+    try:
+        yield results
+    finally:
+        delattr(specialist, method)
+        released.set()
 
 
 class Proxy:
