@@ -18,7 +18,7 @@ from orchestrator.demo.lasting import LastingSimulator
 from orchestrator.environment import Environ
 
 # Of Trip's own settings only these pass: any other could name a real service or database.
-_OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_", "CHATWOOT_")
+_OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_", "CHATWOOT_", "REMOTE_AGENT_")
 _HONOURED = ("TRIP_MODEL", "TRIP_RATE_LIMITS", "TRIP_BRAND", "TRIP_ALLOWED_ORIGINS")
 _NOBODYS_NUMBER = "5511900000000"
 

@@ -29,7 +29,8 @@ class LastingSimulator(Simulator):
             with suppress(ValidationError):  # a line cut short by a crash
                 session = _SESSION.validate_json(line)
                 self.sessions[session.id] = session
-        self._session_count = len(self.sessions)
+        # A session's id ends with its number, and no number may be used twice.
+        self._session_count = max((int(id[-12:]) for id in self.sessions), default=0)
 
     async def _perform(
         self, kind: Kind, request: Request, work: Work, reply: Reply

@@ -34,13 +34,11 @@ class Log {
     observer.observe(this.element);
   }
 
-  // An answer too long for the panel is shown from its start.
+  // Scroll to the end, but not past the start of the latest answer.
   follow() {
     const { element } = this;
-    const last = !this.unsent.size && this.list.lastChild;
-    const answer = last && !last.matches(".customer") && last.querySelector(".bubble");
-    const isLong = answer && answer.offsetHeight > element.clientHeight;
-    const wanted = isLong ? last.offsetTop : element.scrollHeight;
+    const last = !this.outgoing.firstChild && this.list.lastChild;
+    const wanted = last && !last.matches(".customer") ? last.offsetTop - 8 : element.scrollHeight;
     element.scrollTop = Math.max(element.scrollTop, wanted);
   }
 

@@ -61,7 +61,7 @@ class Session {
     }
     this.take({ user: userOf(this.jwt), outbox });
     this.saved.write({ user: this.user, outbox });
-    if (this.started) this.connect();
+    if (this.started) this.reconnect();
   }
 
   login(jwt) {
@@ -69,10 +69,8 @@ class Session {
     this.jwt = jwt;
     if (this.user !== null && this.user !== userOf(jwt)) return this.restart();
     if (!this.resumable) this.take(this.savedForUser());
-    if (this.started || this.resumable) {
-      this.started = true;
-      this.connect();
-    }
+    this.started ||= this.resumable;
+    if (this.started) this.reconnect();
   }
 
   logout() {
@@ -114,6 +112,12 @@ class Session {
     } catch {
       lost();
     }
+  }
+
+  // Once the caller is done, so that a logout and then a login make one conversation.
+  reconnect() {
+    this.disconnect();
+    this.after(0, () => this.connect());
   }
 
   disconnect() {
@@ -199,7 +203,9 @@ class Session {
       case "welcome":
         return this.welcomed(frame);
       case "ack":
-        return this.answered(frame.id);
+        this.answered(frame.id);
+        // Over SSE, a repeat's `turn` comes with its ack: the stream may be on another worker.
+        return frame.turn && this.receive(frame.turn);
       case "message":
         if (frame.offset <= this.offset) return;
         this.offset = frame.offset;
