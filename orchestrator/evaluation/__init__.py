@@ -1,0 +1,1 @@
+"""Scoring Trip on simulated customers."""
