@@ -10,7 +10,7 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -19,14 +19,14 @@ from orchestrator.channels import limits
 from orchestrator.core import Core
 from orchestrator.runner.runner import ShuttingDown, UnknownConversation
 from orchestrator.specialists import SpecialistError
-from orchestrator.specialists.chatwoot.api import Api
+from orchestrator.specialists.chatwoot.api import TICKETS_PER_PAGE, Api
 from orchestrator.specialists.chatwoot.client import Chatwoot
 from orchestrator.specialists.chatwoot.records import Message, Ticket
 from orchestrator.specialists.chatwoot.settings import ChatwootSettings
 from orchestrator.store import codec
 from orchestrator.store.records import StoreUnavailable
 from orchestrator.store.tables import JournalRow, MetaRow, table
-from states.effects import Brief
+from states.effects import Brief, OpenSession
 from states.events import SpecialistWrote
 from states.handoff import Answer, Line, Session, Status
 
@@ -186,31 +186,44 @@ async def _catch_up(core: Core, inbox: _Inbox, api: Api) -> None:
     query = select(_meta.c.value).where(_meta.c.name == _READ_UNTIL)
     until = float(await core.store.run(lambda connection: connection.scalar(query)) or 0)
     since = until - OVERLAP_SECONDS
+    active = await _active_since(api, since)
+    if not active:
+        return
+    newest = active[0].last_activity_at
+    if len(active) >= TICKETS_PER_PAGE:  # one may have jumped to a page that was already read
+        active += await _active_since(api, newest)
+    whole = [await _read_ticket(core, inbox, api, ticket, since) for ticket in active]
+    if all(whole) and newest > until:
+        insert = core.database.insert(MetaRow).values(name=_READ_UNTIL, value=str(newest))
+        upsert = insert.on_conflict_do_update(index_elements=["name"], set_={"value": str(newest)})
+        await core.store.run(lambda connection: connection.execute(upsert).close())
+
+
+async def _active_since(api: Api, since: float) -> list[Ticket]:
     active = []
     async for ticket in api.tickets():
         if ticket.last_activity_at < since:
             break
         active.append(ticket)
-    for ticket in active:
-        if ticket.key and await core.runner.find(_conversation(ticket)):
-            await _read_ticket(inbox, api, ticket, since)
-    if active and active[0].last_activity_at > until:
-        value = {"value": str(active[0].last_activity_at)}
-        insert = core.database.insert(MetaRow).values(name=_READ_UNTIL, **value)
-        upsert = insert.on_conflict_do_update(index_elements=["name"], set_=value)
-
-        def save(connection: Connection) -> None:
-            connection.execute(upsert)
-
-        await core.store.run(save)
+    return active
 
 
-async def _read_ticket(inbox: _Inbox, api: Api, ticket: Ticket, since: float) -> None:
+async def _read_ticket(core: Core, inbox: _Inbox, api: Api, ticket: Ticket, since: float) -> bool:
+    """False if it must be read again."""
+    record = ticket.key and await core.runner.find(_conversation(ticket))
+    if not record:
+        return True
+    if any(isinstance(item, OpenSession) for item in record.pending):
+        return False  # the conversation has yet to learn of its ticket
     recent = []
-    async for message in api.messages(str(ticket.id)):
-        if message.created_at < since:
-            break
-        recent.append(message)
+    try:
+        async for message in api.messages(str(ticket.id)):
+            if message.created_at < since:
+                break
+            recent.append(message)
+    except SpecialistError as error:
+        log.warning("cannot read a ticket", extra={"ticket": ticket.id, "cause": str(error)})
+        return False
     for message in reversed(recent):
         if await inbox.reply(ticket, message) is Receipt.TAKEN and message.status == "failed":
             log.warning("missed desk reply recovered", extra={"ticket": ticket.id})
@@ -218,3 +231,4 @@ async def _read_ticket(inbox: _Inbox, api: Api, ticket: Ticket, since: float) ->
             with suppress(SpecialistError):
                 await api.mark_delivered(str(ticket.id), message.id)
     await inbox.status(ticket)
+    return True

@@ -14,7 +14,16 @@ from a2a.server.events import EventQueue
 from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes, create_rest_routes
 from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
-from a2a.types import AgentCapabilities, AgentCard, AgentInterface, Message, Part, Role, TaskState
+from a2a.types import (
+    AgentCapabilities,
+    AgentCard,
+    AgentInterface,
+    AgentSkill,
+    Message,
+    Part,
+    Role,
+    TaskState,
+)
 from google.protobuf.json_format import MessageToDict
 from pydantic import model_validator
 from starlette.applications import Starlette
@@ -62,9 +71,19 @@ class SdkAgent(AgentExecutor):
     """Serve `app` with `hosted`. Unscripted, it asks two questions and then opens a case."""
 
     def __init__(self, binding: str = "JSONRPC", version: str = "1.0") -> None:
-        self._binding, self._version = binding, version
         self.reset()
-        self.card = AgentCard(name="Stand-in specialist", capabilities=AgentCapabilities())
+        self.card = AgentCard(
+            name="Stand-in specialist",
+            description="Plays a sales agent.",
+            version="1",
+            capabilities=AgentCapabilities(),
+            default_input_modes=["text/plain", "application/json"],
+            default_output_modes=["text/plain", "application/json"],
+            skills=[AgentSkill(id="sales", name="Sales", description="Quotes.", tags=["sales"])],
+            supported_interfaces=[
+                AgentInterface(url="/", protocol_binding=binding, protocol_version=version)
+            ],
+        )
         self._handler = DefaultRequestHandler(self, InMemoryTaskStore(), self.card)
         legacy = version == "0.3"
         self.app = Starlette(
@@ -83,15 +102,12 @@ class SdkAgent(AgentExecutor):
         self.cancelled: list[str] = []
         self._script: deque[Reply] = deque()
         self._replies: dict[str, tuple[Reply | None, Mapping[str, Any]]] = {}  # by message id
-        self._turns: dict[str, int] = {}  # by context id
+        self.contexts: dict[str, int] = {}  # how many messages each has had
 
     def environ(self, base_url: str) -> dict[str, str]:
         """Also puts the address in the card."""
-        url = base_url + ("/rpc" if self._binding == "JSONRPC" else "/rest")
-        self.card.ClearField("supported_interfaces")
-        self.card.supported_interfaces.append(
-            AgentInterface(url=url, protocol_binding=self._binding, protocol_version=self._version)
-        )
+        (interface,) = self.card.supported_interfaces
+        interface.url = base_url + ("/rpc" if interface.protocol_binding == "JSONRPC" else "/rest")
         return {
             "ENABLE_AGENTFORCE_HANDOFF": "true",
             "TRIP_SPECIALIST": "a2a",
@@ -115,7 +131,7 @@ class SdkAgent(AgentExecutor):
         text, data = "\n".join(get_text_parts(asked.parts)), get_data_parts(asked.parts)
         ids = sent.get("contextId", ""), sent.get("taskId", "")
         self.received.append(Received(*ids, text, data, given.variables))
-        turn = self._turns[context_id] = self._turns.get(context_id, 0) + 1
+        turn = self.contexts[context_id] = self.contexts.get(context_id, 0) + 1
         reply = scripted or _usual(turn)
         if reply.crash:
             raise RuntimeError("A scripted crash")

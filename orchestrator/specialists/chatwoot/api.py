@@ -18,6 +18,7 @@ from states.handoff import ErrorCode
 T = TypeVar("T")
 
 MESSAGES_PER_PAGE = 20
+TICKETS_PER_PAGE = 25
 LARGEST_PAGE = 16 << 20  # a message may hold 150,000 characters
 
 _CONTACT, _CONTACTS = TypeAdapter(Contact), TypeAdapter(list[Contact])

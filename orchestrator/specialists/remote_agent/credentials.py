@@ -4,7 +4,6 @@ import asyncio
 import base64
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -40,7 +39,7 @@ class Credentials:
         if settings.token_url:
             headers, seconds = await self._oauth(settings.token_url)
         elif settings.google:
-            headers, seconds = await asyncio.to_thread(self._google)
+            headers, seconds = await self._google_in_time()
         elif settings.api_key:
             headers = {settings.api_key_header: settings.api_key.get_secret_value()}
         return headers, asked_at + timedelta(seconds=0.9 * max(0, min(LONGEST_LIFETIME, seconds)))
@@ -69,11 +68,17 @@ class Credentials:
             raise SpecialistError(ErrorCode.UNREACHABLE, f"token: {error.detail}") from error
         raise SpecialistError(calls.code_of_token_refusal(status), f"token: HTTP {status}")
 
+    async def _google_in_time(self) -> tuple[Headers, float]:
+        try:
+            return await asyncio.wait_for(asyncio.to_thread(self._google), self._settings.timeout)
+        except TimeoutError:
+            raise SpecialistError(ErrorCode.UNREACHABLE, "Google credentials: no reply") from None
+
     def _google(self) -> tuple[Headers, float]:
         from google.auth.exceptions import GoogleAuthError, TransportError
         from google.auth.transport.requests import Request
 
-        request = partial(Request(), timeout=self._settings.timeout)
+        request = Request()
         headers: Headers = {}
         try:
             credentials = self._google_credentials(request)
