@@ -1,0 +1,1 @@
+"""Inbound A2A: other agents search the catalogue through the same persisted machine."""
