@@ -7,7 +7,7 @@ from states.slots import AccountType, Ask
 def read_has_account(draft: Draft) -> None:
     message = draft.message
     asked = Ask.HAS_ACCOUNT in draft.asks
-    if asked and message.says("identity.unsure"):
+    if asked and message.says("identity.unsure") and not message.says("identity.thinks_not"):
         return
     if message.take_all("identity.no_account") or (asked and message.take_all("identity.new_here")):
         draft.give("has_account", False)
@@ -16,7 +16,7 @@ def read_has_account(draft: Draft) -> None:
     elif asked and not message.says("intents.refuse"):
         if message.take_all("identity.customer_already"):
             draft.give("has_account", True)
-        elif message.take_all("identity.bare_no"):
+        elif message.take_all("identity.bare_no") or message.take_all("identity.some_denial"):
             draft.give("has_account", False)
         elif message.take_all("identity.bare_yes") or "email" in draft.values:
             draft.give("has_account", True)
@@ -41,11 +41,11 @@ def read_account_type(draft: Draft) -> None:
     not_personal = message.take_all("identity.not_personal")
     personal = message.take_all("identity.says_personal") + message.take_all("identity.personal")
     agency = message.take_all("identity.says_agency") + message.take_all("identity.agency")
-    leisure = message.take_all("identity.leisure") if asked else []
+    leisure = asked and (message.take_all("identity.leisure") or message.says("identity.own_trip"))
     if asked and message.plain[:1] == ["pf"]:  # anywhere else it is "por favor"
         draft.give("account_type", AccountType.TRAVELLER)
     if personal and agency:
-        # "Sou agente, mas a viagem é pessoal": the last word counts, if it is set against the first.
+        # "Sou agente, mas a viagem é pessoal": the last counts, if it is set against the first.
         if draft.corrects or "mas" in message.vocabulary:
             last_is_personal = max(hit.end for hit in personal) > max(hit.end for hit in agency)
             kind = AccountType.TRAVELLER if last_is_personal else AccountType.AGENCY

@@ -45,10 +45,10 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
     if len(hits) < 2:
         subject = hits[0][1] if hits else None
         words = message.words[start:end]
-        for link in ("mas", "e"):
+        for joint in ("mas", "e"):
             # "Sim e não", "comprei a passagem mas não reservei"
-            if link in words[1:-1]:
-                cut = start + words.index(link, 1)
+            if joint in words[1:-1]:
+                cut = start + words.index(joint, 1)
                 halves = [Span(start, cut), Span(cut + 1, end)]
                 parts = [
                     _Part(

@@ -17,7 +17,8 @@ LONGEST_IDENTIFIER = 80
 
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]+(?:@| @ ?|@ (?=[\w-]+\.\w)| arroba )"
-    r"[\w@-]*(?:(?:\.+| ponto |[ ,]\.?(?=com(?:\.br)?(?:[,.]|$))|\. (?=(?:com|br)(?:[,.]|$)))[\w-]+)*"
+    r"[\w@-]*(?:(?:\.+| ponto "
+    r"|[ ,]\.?(?=com(?:\.br)?(?:[,.]|$))|\. (?=(?:com|br)(?:[,.]|$)))[\w-]+)*"
 )
 _EMAIL_WITHOUT_AT = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+){0,4}\.(?:com|br|net|org)\b")
 _MISTYPED_DOMAINS = tuple(word_set("mistyped_domains"))

@@ -1,6 +1,7 @@
 """Where the customer is going: known names first, then any name that the phrasing points to."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.understanding.rules.draft import Draft
@@ -83,7 +84,7 @@ def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
     ):
         found = found[1:]  # "doces de Belém em Lisboa"
     stops = [found[0]]
-    for previous, mention in zip(found, found[1:], strict=False):
+    for previous, mention in pairwise(found):
         between = (previous.span.end, mention.span.start)
         words = message.words[slice(*between)]
         located = bool(words) and words[-1] in ("em", "na", "no", "nas", "nos")
@@ -139,7 +140,8 @@ def _whole_names(message: Message, found: list[Mention]) -> list[Mention]:
             start = region.start
         elif message.word(end) in ("de", "do", "da", "das", "dos") and message.is_word(end + 1):
             other = starts.get(end + 1)
-            new = message.capitalised(end + 1) and message.words[end + 1] not in KNOWN
+            named = message.capitalised(end + 1) or message.words[end] != "de"
+            new = named and message.words[end + 1] not in KNOWN and message.words[end + 1].isalpha()
             if (other.country if other else new) or message.words[end + 1] in ("sul", "norte"):
                 end += 2
         if (start, end) != mention.span:
@@ -196,7 +198,11 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
     if message.word(start - 1) == "e":
         return capital or Ask.DESTINATION in draft.asks
     if message.word(start - 1) in ("em", "in", "en"):
-        return capital or not known or message.word(start - 2) == "e"
+        return (
+            capital
+            or all(mention.place.country for mention in known)
+            or message.word(start - 2) == "e"
+        )
     if known or spelling in FIRST_NAMES:
         return False
     if message.word(start - 1) in _PREPOSITIONS:

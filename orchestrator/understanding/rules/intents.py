@@ -102,6 +102,14 @@ def yes_or_no(draft: Draft) -> Intent | None:
     return Intent.YES if yes else Intent.NO if no else None
 
 
+def leans_to_yes(message: Message) -> bool:
+    """An answer to an offer that uses no set phrase, but has nothing against it."""
+    doubts = not message.vocabulary.isdisjoint(
+        ("nao", "nem", "nunca", "mas", "?", "antes", "depois", "pensar")
+    )
+    return not doubts and len(message.unread()) <= 1 and message.says("intents.leaning_yes")
+
+
 def topic(draft: Draft) -> Topic | None:
     message = draft.message
     if not message.says("intents.question_word"):

@@ -27,7 +27,7 @@ _MOST_WORDS = 40  # far past the longest name, so that one too long is refused r
 
 def proper(text: str) -> str:
     """Capitals as a name has them. Those that the customer placed inside a word stay."""
-    words = []
+    words: list[str] = []
     for word in text.split():
         if (
             words
@@ -50,7 +50,7 @@ def read_labelled_names(draft: Draft, places: Places) -> None:
             _give_company(draft, span)
             message.take(hit.start, span.end)
     for hit in message.find("identity.name_label"):
-        if span := _name_from(message, _after_colon(message, hit.end)):
+        if span := _name_from(message, _after_colon(message, hit.end), sure=True):
             _give_name(draft, span)
             message.take(hit.start, span.end)
     if "name" not in draft.values:
@@ -120,8 +120,9 @@ def read_bare_names(draft: Draft, places: Places) -> None:
         span = _without_labels(message, run)
         if span.start == span.end:
             continue
-        if _name_from(message, span.start) == span and _may_be_person(draft, span, places):
-            people.append(span)
+        person = _person_in(draft, span)
+        if person and _may_be_person(draft, person, places):
+            people.append(person)
         if _may_be_company(message, span) and not _is_an_answer(draft, span):
             companies.append(span)
     if wants_name and people:
@@ -135,8 +136,39 @@ def read_bare_names(draft: Draft, places: Places) -> None:
     if wants_company and companies:
         traded = [s for s in companies if not _TRADE_WORDS.isdisjoint(message.words[slice(*s)])]
         likeliest = (traded or companies)[-1]
-        if traded or Ask.COMPANY in draft.asks or has_contact:
-            _give_company(draft, likeliest)
+        titled = traded and message.capitalised(likeliest.end - 1)
+        if titled or Ask.COMPANY in draft.asks or has_contact:
+            _give_company(draft, _whole_company(message, likeliest, companies))
+
+
+def _whole_company(message: Message, span: Span, others: list[Span]) -> Span:
+    """With the word before a comma ("Céu, Sol e Mar"), and without an unknown lead-in."""
+    start, end = span
+    if message.word(start - 1) == "," and Span(start - 2, start - 1) in others:
+        return Span(start - 2, end) if "e" in message.words[start:end] else span
+    while start < end - 1 and message.words[start] in KNOWN and not message.capitalised(start):
+        start += 1
+    return Span(start, end) if message.capitalised(start) and start < end - 1 else span
+
+
+def _person_in(draft: Draft, span: Span) -> Span | None:
+    """The stretch if it is all a name, or the name that ends it: "pode pôr Rute Lima"."""
+    message = draft.message
+    asked = Ask.NAME in draft.asks
+    ends_in_surname = message.plain[span.end - 1] in SURNAMES
+    if _name_from(message, span.start, sure=asked and ends_in_surname) == span:
+        return span
+    for at in range(span.start + 1, min(span.end - 1, span.start + 7) if asked else 0):
+        before = message.words[at - 1]
+        if before not in KNOWN or before in ("nao", "de", "da", "do", "em"):
+            break
+        named = message.capitalised(at) and not message.capitalised(at - 1) and len(before) <= 4
+        if (named or message.plain[at] in FIRST_NAMES) and _name_from(message, at) == (
+            at,
+            span.end,
+        ):
+            return Span(at, span.end)
+    return None
 
 
 def _read_full_name(draft: Draft, people: list[Span], wants_company: bool) -> None:
@@ -180,7 +212,7 @@ def is_pronounceable(word: str) -> bool:
     )
 
 
-def _name_from(message: Message, start: int) -> Span | None:
+def _name_from(message: Message, start: int, *, sure: bool = False) -> Span | None:
     """The words from `start` on that can be a person's name."""
     end = at = start
     while at < start + _MOST_WORDS and message.is_word(at):
@@ -190,7 +222,7 @@ def _name_from(message: Message, start: int) -> Span | None:
         if plain in PARTICLES or (len(plain) == 1 and plain not in "ao"):
             if at == start or message.at(at, "identity.after_name"):
                 break
-        elif plain in _NAME_WORDS or _is_new_name(message, at, at > start):
+        elif plain in _NAME_WORDS or _is_new_name(message, at, sure or at > start):
             end = at + 1
         else:
             break

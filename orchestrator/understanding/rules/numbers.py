@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from orchestrator.understanding.rules.vocabulary import table, word_set
 

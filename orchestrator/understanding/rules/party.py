@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.vocabulary import phrase
 from states.slots import Ask, Why
 
 _ADULT_AGE = 18
@@ -144,13 +145,22 @@ def _count(message: Message, name: str) -> _Tally:
         if _is_a_rate(message, hit) or not message.is_free(hit.start):
             continue
         who = hit.match["who"]
-        young = message.at(hit.start + len(hit.match[0].split()) - 1, "trip.young") is not None
+        young = bool(phrase("trip.young").match(f" {who} "))
         end = hit.end
+        if who.startswith("idos") and tally.adults and _explains(message, hit):
+            message.take(hit.start, end)
+            continue
         if grown := message.at(end, "trip.grown"):
             young, end = False, grown.end
         ages = message.at(end, "trip.ages")
         years = _years(ages.match[0]) if ages else []
         count = _how_many(hit.match["count"], who, years)
+        if (
+            count is None
+            and not who.endswith("s")
+            and message.word(hit.start - 1) in ("e", "mais", "com")
+        ):
+            count = 1 if message.before(hit.start - 1, "trip.somebody_counted") else None
         if count is None:
             tally.uncounted |= young or name != "trip.age_group"
             continue
@@ -163,6 +173,13 @@ def _count(message: Message, name: str) -> _Tally:
         tally.children += count - older
         message.take(hit.start, ages.end if ages else end)
     return tally
+
+
+def _explains(message: Message, hit: Hit) -> bool:
+    """In "5 adultos (2 idosos)" the second count is part of the first."""
+    return (
+        message.plain[hit.start - 1] == "(" or message.before(hit.start, "trip.subset") is not None
+    )
 
 
 def _how_many(count: str | None, who: str, years: list[int]) -> int | None:

@@ -67,9 +67,9 @@ def _rank(message: Message, span: Span, unknown_words: bool) -> int:
 def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span]:
     """Mend a phrase that a place or a date has split: "passeio em Capri de barco"."""
     spans = [pieces[at]]
-    if at and message.word(pieces[at - 1].end - 1) in ("passeio", "tour", "passeios"):
-        if tail := _continues(message, pieces[at - 1], pieces[at]):
-            return [pieces[at - 1], tail]
+    after_an_outing = at and message.word(pieces[at - 1].end - 1) in ("passeio", "tour", "passeios")
+    if after_an_outing and (tail := _continues(message, pieces[at - 1], pieces[at])):
+        return [pieces[at - 1], tail]
     if at + 1 < len(pieces) and (tail := _continues(message, pieces[at], pieces[at + 1])):
         spans.append(tail)
     return spans

@@ -210,6 +210,8 @@ class _Turn:
             return Intent.REFUSE
         if message.take_all("intents.thanks"):
             return Intent.THANKS
+        if draft.asks & _YES_OR_NO and not greets and intents.leans_to_yes(message):
+            return Intent.YES
         if greets:
             return Intent.GREETING
         if draft.asks <= {Ask.REQUEST} and message.take_all("intents.acknowledgement"):

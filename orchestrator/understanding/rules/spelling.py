@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from orchestrator.understanding.rules import vocabulary
 
-_SHORTHAND = {
+_SHORTHAND: dict[str, str] = {
     short: word
     for word, shorts in vocabulary.table("words")["shorthand"].items()
     for short in shorts.split()

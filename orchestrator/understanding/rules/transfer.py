@@ -2,7 +2,7 @@
 
 from datetime import date, time
 
-from orchestrator.understanding.rules.dates import Mention
+from orchestrator.understanding.rules.days import Mention
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Hit, Message, Span
 from orchestrator.understanding.rules.numbers import number

@@ -1,0 +1,351 @@
+"""The ways of naming a day. Dates are day first, and resolve to their next occurrence."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from orchestrator.text import fold
+from orchestrator.understanding.rules import calendar
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Hit, Message
+from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.periods import MONTH_WORDS, period_text
+from orchestrator.understanding.rules.vocabulary import word_set
+from states.slots import Ask, Why
+
+_MONTHS = ["jan", "fev", "mar", "abr", "mai", "jun", "jul", "ago", "set", "out", "nov", "dez"]
+_WEEKDAYS = ["seg", "ter", "qua", "qui", "sex", "sab", "dom"]
+_NEAR_DAYS = {"hoje": 0, "amanha": 1, "proximo dia": 1, "dia seguinte": 1, "depois de amanha": 2}
+_TIME_WORDS = word_set("time_words") | MONTH_WORDS
+_WEEKDAY_WORDS = word_set("weekdays")
+_HOLIDAY_ENDINGS = frozenset(name.split()[-1] for name in calendar.HOLIDAYS)
+_LONGEST_HOLIDAY = max(name.count(" ") for name in calendar.HOLIDAYS) + 1
+_HOLIDAY_ARTICLES = frozenset({"no", "o", "dia", "feriado", "proximo"})
+_HOLIDAY_LEADS = _HOLIDAY_ARTICLES | {"na", "a", "de", "do", "da", "para", "proxima"}
+_DIGIT = re.compile("[0-9]")
+
+Day = date | Why
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    day: Day
+    returns: bool = False
+
+
+def may_name_a_time(message: Message) -> bool:
+    words = message.vocabulary
+    cues = (_TIME_WORDS, _WEEKDAY_WORDS, _HOLIDAY_ENDINGS)
+    return not all(map(words.isdisjoint, cues)) or _DIGIT.search(message.line) is not None
+
+
+class DayFinder:
+    """Tries each way of naming a day, the most explicit first."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._message = draft.message
+        self._today = draft.today
+        self._asked = Ask.START_DATE in draft.asks
+        self._found: list[Mention] = []
+        self.period: str | None = None
+
+    def find(self) -> list[Mention]:
+        words = self._message.vocabulary
+        digits = _DIGIT.search(self._message.line) is not None
+        named = not words.isdisjoint(MONTH_WORDS) or "mes" in words
+        weekdays = not words.isdisjoint(_WEEKDAY_WORDS) or "a" in words
+        if named:
+            self._each("nth_weekday", self._nth_weekday)
+        if digits:
+            self._each("year_first", self._day_and_month)
+            self._each("range", self._range)
+        if named:
+            self._each("named", self._day_and_month)
+        if digits:
+            self._each("slashed", self._day_and_month)
+        if named:
+            self._each("month_first", self._month_first)
+        if digits:
+            self._each("dashed", self._dashed)
+            self._each("spaced", self._day_and_month)
+        explicit = bool(self._found)
+        if not words.isdisjoint(_HOLIDAY_ENDINGS):
+            self._holidays(explicit)
+        if weekdays and not explicit:
+            self._each("weekday_alone", self._weekday_of_a_week)
+        self._periods()
+        if digits or "primeiro" in words:
+            if weekdays:
+                self._each("weekday_and_day", self._weekday_and_day)
+            self._each("day_alone", self._day_alone)
+            if self._found:
+                self._each("amended_day", self._amended_day)
+        self._each("from_a_day", self._from_now)
+        self._each("from_now", self._from_now)
+        self._each("near_day", self._near_day)
+        if weekdays:
+            self._each("weekday_alone", self._weekday_alone)
+        if digits and self._asked and not self._found and not self._party_is_due():
+            self._each("bare_day", self._bare_day)
+        self._share_the_year()
+        return self._found
+
+    def _party_is_due(self) -> bool:
+        given = self._draft.values.keys() & {"adults", "party_size", "children"}
+        return Ask.TRAVELLERS in self._draft.asks and not given
+
+    def _each(self, name: str, resolve: Callable[[Hit], Day | None]) -> None:
+        for hit in self._message.find(f"dates.{name}"):
+            if (day := resolve(hit)) is not None:
+                self._found.append(Mention(hit.start, hit.end, day))
+                self._message.take(hit.start, hit.end)
+
+    def _share_the_year(self) -> None:
+        """In "de 28/02 a 05/03/2029", the year is that of both days."""
+        if len(self._found) != 2:
+            return
+        first, last = sorted(self._found)
+        years = [re.search(r"20\d\d", self._message.typed(m.start, m.end)) for m in (first, last)]
+        if (
+            isinstance(first.day, date)
+            and years[1]
+            and not years[0]
+            and last.start - first.end <= 4
+        ):
+            year = int(years[1][0])
+            if isinstance(last.day, date):
+                year -= (first.day.month, first.day.day) > (last.day.month, last.day.day)
+            day = calendar.exact(first.day.day, first.day.month, year, self._today)
+            self._found = [first._replace(day=day), last]
+
+    def _year(self, words: str | None) -> int | None:
+        if not words:
+            return None
+        if digits := re.search("[0-9]+", words):
+            return int(digits[0]) + (2000 if len(digits[0]) == 2 else 0)
+        return self._today.year + ("passado" in words and -1) + self._is_next(words)
+
+    @staticmethod
+    def _is_next(words: str) -> bool:
+        return "proxim" in words or "que vem" in words or "seguinte" in words or "outra" in words
+
+    def _month(self, words: str, year: str | None) -> tuple[int, int | None]:
+        if words.isdigit():
+            return int(words), self._year(year)
+        if "mes" in words.split():
+            month = self._today + relativedelta(months=self._is_next(words))
+            return month.month, month.year
+        return _MONTHS.index(words[:3]) + 1, self._year(year)
+
+    def _resolve(self, day: int, month: int, year: int | None) -> Day:
+        if year is None:
+            return calendar.next_day(day, month, self._today)
+        return calendar.exact(day, month, year, self._today)
+
+    def _day_and_month(self, hit: Hit) -> Day | None:
+        match = hit.match
+        if match["day"] == "um" and not self._asked and "dia um" not in match[0]:
+            return None
+        return self._resolve(number(match["day"]), *self._month(match["month"], match["year"]))
+
+    def _dashed(self, hit: Hit) -> Day | None:
+        sure = self._asked or hit.match["year"] or "dia" in hit.match[0]
+        return self._day_and_month(hit) if sure else None
+
+    def _month_first(self, hit: Hit) -> Day | None:
+        # In "em maio, 2" the number may well be the party.
+        loose = " , " in hit.match[0] and "dia" not in hit.match[0] and not hit.match["year"]
+        short = len(hit.match["month"]) == 3 and not hit.match["year"] and not self._asked
+        return None if loose or short else self._day_and_month(hit)
+
+    def _range(self, hit: Hit) -> Day | None:
+        match = hit.match
+        if match["link"] == "ou":
+            return Why.AMBIGUOUS
+        if match["link"] in ("e", "para", "-") and not (
+            self._asked or "dia" in match[0] or self._message.word(hit.start - 1) in ("entre", "de")
+        ):
+            return None
+        first, last = number(match["day"]), int(match["last"])
+        if self._message.before(hit.start, "trip.moving"):
+            first = last
+        month, year = self._month(match["month"] or match["digits"], match["year"])
+        if first <= last:
+            return self._resolve(first, month, year)
+        end = self._resolve(last, month, year)  # "de 28 a 3 de maio" starts in April
+        if isinstance(end, Why):
+            return end
+        before = end - relativedelta(months=1)
+        return calendar.exact(first, before.month, before.year, self._today)
+
+    def _nth_weekday(self, hit: Hit) -> Day:
+        match = hit.match
+        nth = -1 if match["nth"].startswith("ultim") else number(match["nth"])
+        month, year = self._month(match["month"], match["year"])
+        for candidate in [year] if year else [self._today.year, self._today.year + 1]:
+            if match["weekday"] == "dia":
+                day = date(candidate, month, 1) + relativedelta(day=nth if nth > 0 else 31)
+            else:
+                day = calendar.nth_weekday(nth, _weekday(match["weekday"]), month, candidate)
+            if day >= self._today:
+                return day if day.month == month else Why.INVALID
+        return Why.PAST
+
+    def _holidays(self, explicit: bool) -> None:
+        message = self._message
+        for end in range(len(message.words), 0, -1):
+            if message.words[end - 1] not in _HOLIDAY_ENDINGS or not message.is_free(end - 1):
+                continue
+            for start in range(max(0, end - _LONGEST_HOLIDAY), end):
+                if (name := " ".join(message.words[start:end])) in calendar.HOLIDAYS:
+                    self._holiday(name, start, end, explicit)
+                    break
+
+    def _holiday(self, name: str, start: int, end: int, explicit: bool) -> None:
+        message = self._message
+        first = start
+        while first > max(0, start - 4) and message.word(first - 1) in _HOLIDAY_LEADS:
+            first -= 1
+        lead = message.words[first:start]
+        if name == "natal" and _HOLIDAY_ARTICLES.isdisjoint(lead):
+            alone = self._asked and Ask.DESTINATION not in self._draft.asks and not explicit
+            if not alone and not message.before(start, "dates.around"):
+                return  # the city
+        around = message.before(start, "dates.around")
+        if (
+            not (self._asked or around)
+            and lead[-1:] in (["de"], ["do"], ["da"])
+            and "dia" not in lead
+        ):
+            return  # "ceia de réveillon" is what is wanted, not when
+        year = message.at(end, "dates.year")
+        end = year.end if year else end
+        if around:
+            first = min(first, around.start)
+        message.take(first, end)
+        if explicit:
+            return
+        # "Paris no réveillon" does not say on which day the trip starts.
+        if around or not (self._asked or name.startswith("dia") or "dia" in lead):
+            self.period = period_text(message.typed(first, end))
+            return
+        stated = self._year(year.match[0]) if year else None
+        day = calendar.holiday(name, stated or self._today.year)
+        if day < self._today and not stated:
+            day = calendar.holiday(name, self._today.year + 1)
+        self._found.append(Mention(first, end, Why.PAST if day < self._today else day))
+
+    def _periods(self) -> None:
+        message = self._message
+        for hit in message.find("dates.period"):
+            bare = hit.end - hit.start == 1
+            if bare and message.plain[hit.start] == "marco" and message.is_word(hit.end):
+                continue  # "Marco Zero"
+            if message.word(hit.start - 1) == "rio" or message.word(hit.start - 1) == "sao":
+                continue  # "Rio de Janeiro", "São Marco"
+            if not message.before(hit.start, "dates.returning"):
+                self.period = self.period or period_text(message.typed(hit.start, hit.end))
+            message.take(hit.start, hit.end)
+
+    def _weekday_and_day(self, hit: Hit) -> Day | None:
+        if self._month_in_mind():
+            return self._day_alone(hit)
+        wanted = _weekday(hit.match["weekday"])
+        days = calendar.days_numbered(int(hit.match["day"]), self._today)
+        return next((day for day in days if day.weekday() == wanted), Why.INVALID)
+
+    def _month_in_mind(self) -> tuple[int, int | None] | Why | None:
+        """The month that a day alone belongs to: this message's, or the one said before."""
+        for mention in reversed(self._found[-1:]):
+            if isinstance(mention.day, date):
+                return mention.day.month, mention.day.year
+        known = self._draft.known
+        if not self.period and known.start_date:
+            return known.start_date.month, known.start_date.year
+        words = re.findall(r"\w+", fold(self.period or known.period or ""))
+        months = [word for word in words if word in MONTH_WORDS]
+        years = [word for word in words if re.fullmatch(r"20\d\d", word)]
+        text = " ".join(words)
+        if len(months) == 1:
+            relative = text if "ano" in words else None
+            return self._month(months[0], years[0] if years else relative)
+        if "mes" in words and not months and not years:
+            return self._month(text, None)
+        return Why.AMBIGUOUS if words and "semana" not in words else None
+
+    def _day_alone(self, hit: Hit) -> Day:
+        day = number(hit.match["day"])
+        month = self._month_in_mind()
+        if isinstance(month, Why):
+            return month
+        if month:
+            return self._resolve(day, *month)
+        return next(calendar.days_numbered(day, self._today), Why.INVALID)
+
+    def _amended_day(self, hit: Hit) -> Day | None:
+        return self._day_alone(hit) if self._message.before(hit.start, "dates.correcting") else None
+
+    def _bare_day(self, hit: Hit) -> Day | None:
+        message = self._message
+        alone = not message.is_word(hit.start - 1) or message.before(hit.start, "trip.setting_out")
+        return self._day_alone(hit) if alone else None
+
+    def _from_now(self, hit: Hit) -> Day | None:
+        groups = hit.match.groupdict()
+        if self._found or (groups.get("lead") == "em" and not self._sets_out(hit)):
+            return None  # "Roma em 3 dias" is how long the tour takes
+        count, unit = number(groups["count"]), groups["unit"]
+        if unit.startswith(("mes", "ano")):
+            return self._today + relativedelta(months=count * (12 if unit[0] == "a" else 1))
+        days = count * (7 if unit[0] == "s" else 1) + (groups.get("base") == "amanha")
+        return self._today + timedelta(days=days)
+
+    def _sets_out(self, hit: Hit) -> bool:
+        return self._asked or self._message.before(hit.start, "trip.setting_out") is not None
+
+    def _near_day(self, hit: Hit) -> Day | None:
+        words = hit.match[0].strip().removeprefix("dia depois").strip()
+        days = _NEAR_DAYS.get("depois " + words if words.startswith("de ") else words)
+        if days is None:
+            return Why.PAST if self._asked and not self._found else None
+        if words == "hoje" and not self._asked and not self._message.says("dates.today_as_a_date"):
+            return None
+        if self._found and not self._draft.corrects:
+            self._message.take(hit.start, hit.end)
+            return None
+        return self._today + timedelta(days=days)
+
+    def _weekday_of_a_week(self, hit: Hit) -> Day | None:
+        week = hit.match["week"] or hit.match["tail"] or ""
+        if "semana" not in week or "passada" in week:
+            return None
+        days = _weekday(hit.match["weekday"]) - self._today.weekday() + 7 * self._is_next(week)
+        return Why.PAST if days < 0 else self._today + timedelta(days=days)
+
+    def _weekday_alone(self, hit: Hit) -> Day | None:
+        message, match = self._message, hit.match
+        lead, tail = match["lead"] or "", match["tail"] or ""
+        if not tail and message.at(hit.end, "dates.not_a_weekday"):
+            return None
+        unsure = len(match["weekday"]) <= 3 or not (lead or tail or "feira" in match[0])
+        if not self._asked and unsure and match["weekday"] not in ("sabado", "domingo"):
+            return None
+        if match["weekday"][0].isdigit() and message.is_word(hit.end) and not tail:
+            return None  # "2 a 3 dias"
+        if message.word(hit.start - 1) == "santo":
+            return None
+        if self.period or (self._found and not self._draft.corrects):
+            message.take(hit.start, hit.end)
+            return None
+        if "ultim" in lead or "passad" in tail:
+            return Why.PAST if self._asked else None
+        return calendar.next_weekday(_weekday(match["weekday"]), self._today)
+
+
+def _weekday(words: str) -> int:
+    return int(words[0]) - 2 if words[0].isdigit() else _WEEKDAYS.index(words[:3])
