@@ -12,8 +12,8 @@ from orchestrator.text import fold
 from orchestrator.understanding.rules.vocabulary import FIRST_NAMES, ORDINARY, PARTICLES, SURNAMES
 from states.slots import Budget, Slots
 
-_FIRST = "Alice Bruno Camila Diego Elisa Fábio Gabriela Heitor Isabela Jonas Larissa Murilo".split()
-_LAST = "Almeida Barbosa Cardoso Esteves Fonseca Guimarães Macedo Nogueira Queiroz Teixeira".split()
+_FIRST = ("Alice", "Bruno", "Camila", "Diego", "Elisa", "Fábio", "Gabriela", "Heitor", "Isabela")
+_LAST = ("Almeida", "Barbosa", "Cardoso", "Esteves", "Fonseca", "Macedo", "Queiroz", "Teixeira")
 _WORD = re.compile(r"[^\W\d_]+")
 _DETAIL = re.compile(
     r"""(?P<email>(?<![\w.+%'-])[\w.+%'-]+(?:[ ]?@[ ]?|[ ]arroba[ ])[\w@-]+
@@ -28,8 +28,10 @@ _DETAIL = re.compile(
     |(?P<number>\d(?:[ ().–-]{0,3}\d){7,})""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TITLES = frozenset("sr sra dr dra dona senhor senhora chamo chama nome".split())
-_SAINTS = frozenset("sao santo santa san".split())
+_TITLES = frozenset(
+    ["sr", "sra", "dr", "dra", "dona", "senhor", "senhora", "chamo", "chama", "nome"]
+)
+_SAINTS = frozenset(["sao", "santo", "santa", "san"])
 _LOCAL = 8  # the digits of a phone that follow its area code and a mobile's 9
 
 
@@ -78,7 +80,8 @@ class Fakes:
 
     def text(self, text: str) -> str:
         text = unicodedata.normalize("NFC", text)
-        parts, end = [], 0
+        parts: list[str] = []
+        end = 0
         for match in _DETAIL.finditer(text):
             parts += (self._prose(text[end : match.start()]), self._detail(match))
             end = match.end()
@@ -128,7 +131,8 @@ class Fakes:
 
     def _prose(self, text: str) -> str:
         folded = "".join(each if len(each := fold(c)) == 1 else c for c in text)
-        parts, end = [], 0
+        parts: list[str] = []
+        end = 0
         for match in self._phrase.finditer(folded):
             kind = self._phrases[match[0]]
             number = self.number(kind, match[0])
@@ -139,7 +143,8 @@ class Fakes:
         return "".join((*parts, self._people(text[end:])))
 
     def _people(self, text: str) -> str:
-        parts, end, before, in_name = [], 0, "", False
+        parts: list[str] = []
+        end, before, in_name = 0, "", False
         for match in _WORD.finditer(text):
             typed, word = match[0], fold(match[0])
             gap = text[end : match.start()]

@@ -134,8 +134,22 @@ class Push(Section):
     status: Status | None = None
     """Ends the hand-off."""
     outcome: Text = ""
+    private: bool = False
+    """At the desk: a note for the team."""
     handoff: int | None = Field(None, ge=1)
     """Which of the conversation's hand-offs it belongs to; the latest by default."""
+
+
+class RemoteReply(Section):
+    """A reply of the remote agent. A bare string is one text."""
+
+    texts: OneOrMore[Text] = []
+    data: dict[str, Any] | None = None
+    """A data part, such as `{status: ESCALATED}`."""
+    state: Literal["input_required", "completed", "rejected", "failed", "canceled"] | None = None
+    """Reply with a task in this state."""
+    status: int = Field(200, ge=200, le=599)
+    hang: bool = False
 
 
 class AgentforceScript(Section):
@@ -232,7 +246,8 @@ class Step(Section):
     crash_during: Literal["start", "message", "end", "model"] | None = None
     """The server dies while this call waits for its reply, and starts again."""
     specialist: Replies = []
-    """The specialist's replies to the step's messages."""
+    """The simulated org's replies to the step's messages."""
+    remote_agent: OneOrMore[Annotated[RemoteReply, _under("texts"), _or(_SCALAR)]] = []
     agentforce: AgentforceScript = AgentforceScript()
     model: ModelScript = ModelScript()
     search: Found | None = None
@@ -260,6 +275,8 @@ class Step(Section):
             raise ValueError(f"give `connection: {self.connection}` a step of its own")
         if self.settings and not self.restart:
             raise ValueError("settings change only at a restart; add `restart: clean`")
+        if "database" in self.fail and self.action not in (*INPUTS, "login"):
+            raise ValueError("`fail: database` goes beside an input or a login")
         if self.understood and not self.say:
             raise ValueError("`understood` goes beside `say`")
         return self

@@ -1,9 +1,8 @@
 """One fixture's conversation with the real runner, store and clients, in this process."""
 
 import asyncio
-import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 from orchestrator.errors import SetupError
@@ -18,9 +17,9 @@ from orchestrator.runner.feed import Feed
 from orchestrator.runner.runner import Runner
 from orchestrator.settings import normalise_origin
 from orchestrator.specialists import SpecialistError
+from orchestrator.specialists.agentforce.client import Agentforce
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.specialists.breaker import FAILURES
-from orchestrator.store import codec
 from orchestrator.store.records import Record, StoreUnavailable
 from states import events
 from states.conversation import Channel
@@ -58,7 +57,6 @@ class LocalPlay:
             raise Mistake(("caller",), "a caller needs `channel: a2a`")
         environ = with_settings(self._stage.environ, fixture.settings, file, ("settings",))
         clock.advance(fixture.today - clock.now())
-        self._org.reset()
         try:
             self._server = await self._stage.take(Setup(environ, site_of(file), fixture.has_model))
         except SetupError as error:
@@ -82,8 +80,13 @@ class LocalPlay:
         if "breaker" in step.fail:
             await self._open_the_breaker()
         self._outside.begin(step, seen)
-        self._org.begin(step, takes_messages=True)
-        async with self._database_down(self._outside.fails("database")):
+        self._org.begin(step)
+        self._stage.others.begin(step)
+        if self._outside.fails("database"):
+            await self._connect()
+            with self._server.disk_full():
+                await self._act(step, where)
+        else:
             await self._act(step, where)
         if step.connection == "drop":
             await self._disconnect()
@@ -112,6 +115,8 @@ class LocalPlay:
         ]
         yield from (key for key in planned if key not in self._outside.used)
         yield from self._org.unused_keys()
+        if self._stage.others.unused_replies:
+            yield ("remote_agent",)
 
     async def _act(self, step: Step, where: Key) -> None:
         if frames := self._customer.frames_for(step):
@@ -121,7 +126,7 @@ class LocalPlay:
         elif step.login:
             await self._submit_ours(events.LoggedIn(_login(step.login)), where)
         elif step.specialist_writes:
-            await self._submit_ours(self._pushed(step.specialist_writes), where)
+            await self._push(step.specialist_writes, where)
         elif step.wait is not None:
             self._outside.clock.advance(step.wait)
             await self._runner.sweep()
@@ -157,14 +162,17 @@ class LocalPlay:
         except StoreUnavailable:
             self._seen.error = "unavailable"
 
-    def _pushed(self, push: Push) -> events.SpecialistWrote:
-        number = push.handoff or len(self._handoffs)
-        if not 1 <= number <= len(self._handoffs):
-            raise Diverged(
-                "specialist_writes", f"there were {len(self._handoffs)} hand-offs so far"
-            )
+    async def _push(self, push: Push, where: Key) -> None:
+        keys = self._handoffs
+        number = push.handoff or len(keys)
+        if not 1 <= number <= len(keys):
+            raise Diverged("specialist_writes", f"there were {len(keys)} hand-offs so far")
+        if await self._stage.others.write_at_the_desk(self._server.core, keys[number - 1], push):
+            return
+        if push.private:
+            raise Diverged("specialist_writes", "only a ticket at the desk has private notes")
         answer = Answer(tuple(push.texts), push.status, push.outcome)
-        return events.SpecialistWrote(self._handoffs[number - 1], answer)
+        await self._submit_ours(events.SpecialistWrote(keys[number - 1], answer), where)
 
     async def _settle(self, step: Step, where: Key) -> None:
         if step.crash_during:
@@ -186,8 +194,7 @@ class LocalPlay:
         await self._disconnect()
         await old.running.aclose()
         if step.stored_state:
-            data = codec.dump(replace(conversation, state=step.stored_state))
-            self._sql("UPDATE conversation SET state = ?, data = ?", step.stored_state, data)
+            old.overwrite(replace(conversation, state=step.stored_state))
         try:
             setup = replace(old.setup, environ=environ)
             self._server = await self._stage.start(setup, old.core.database.path)
@@ -227,28 +234,14 @@ class LocalPlay:
     async def _open_the_breaker(self) -> None:
         """Other customers' calls fail, as often as it takes."""
         specialist = self._server.core.specialists.get(Line.FIRST)
-        if specialist is None:
-            raise Diverged("fail", "no specialist is configured, so there is no breaker")
+        if not isinstance(specialist, Agentforce):
+            raise Diverged("fail", "`breaker` needs Agentforce as the specialist, with credentials")
         self._outside.begin(QUIET, Seen())
         for _ in range(FAILURES):
             if specialist.available:
                 self._org.script("start", {"status": 503})
                 with suppress(SpecialistError):
                     await specialist.open(_ANOTHER_CUSTOMER)
-
-    @asynccontextmanager
-    async def _database_down(self, down: bool) -> AsyncIterator[None]:
-        if down:
-            self._sql("ALTER TABLE conversation RENAME TO unreachable")
-        try:
-            yield
-        finally:
-            if down:
-                self._sql("ALTER TABLE unreachable RENAME TO conversation")
-
-    def _sql(self, statement: str, *values: str) -> None:
-        with closing(sqlite3.connect(self._server.core.database.path)) as connection, connection:
-            connection.execute(statement, values)
 
     def _whitelabel(self) -> str | None:
         try:

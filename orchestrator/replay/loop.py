@@ -4,10 +4,13 @@ import asyncio
 
 
 class SkippingLoop(asyncio.SelectorEventLoop):
-    _skipped = 0.0
+    skipped = 0.0
 
     def time(self) -> float:
-        return super().time() + self._skipped
+        return super().time() + self.skipped
 
-    def skip(self, seconds: float) -> None:
-        self._skipped += seconds
+
+def skip(seconds: float) -> None:
+    loop = asyncio.get_running_loop()
+    assert isinstance(loop, SkippingLoop)
+    loop.skipped += seconds

@@ -1,6 +1,5 @@
 """The simulated org, as a replay scripts and reads it."""
 
-import asyncio
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -11,7 +10,7 @@ from orchestrator.demo.agentforce import Kind, Reply, Simulator
 from orchestrator.demo.agentforce.simulator import Work
 from orchestrator.replay.files import Key
 from orchestrator.replay.format import Step
-from orchestrator.replay.loop import SkippingLoop
+from orchestrator.replay.loop import skip
 from orchestrator.replay.outside import Outside
 from orchestrator.replay.results import Call
 
@@ -26,13 +25,12 @@ class ReplayOrg(Simulator):
         self._outside = outside
         self._places: list[int] = []  # of each call, among the step's other calls
 
-    def begin(self, step: Step, takes_messages: bool) -> None:
+    def begin(self, step: Step) -> None:
         self.calls.clear()
         self._places.clear()
         for kind, replies in step.agentforce:
             self.script(kind, *replies)  # type: ignore[arg-type]
-        if takes_messages:
-            self.script("message", *step.specialist)
+        self.script("message", *step.specialist)
 
     def unused_keys(self) -> list[Key]:
         return [("specialist",) if k == "message" else ("agentforce", k) for k in self.unused]
@@ -64,8 +62,6 @@ class ReplayOrg(Simulator):
         if seconds and not hasattr(request.state, "crashing"):
             self._outside.clock.advance(timedelta(seconds=seconds))
             if reply.hang:
-                loop = asyncio.get_running_loop()
-                assert isinstance(loop, SkippingLoop)
-                loop.skip(seconds)
+                skip(seconds)
             reply = reply.model_copy(update={"delay": 0})
         return await super()._perform(kind, request, work, reply)

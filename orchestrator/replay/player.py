@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
+from orchestrator.errors import SetupError
 from orchestrator.replay.checks import differences
 from orchestrator.replay.customer import Diverged
 from orchestrator.replay.files import FixtureFile, Key, Mistake, read_fixture
@@ -96,6 +97,11 @@ class Player:
                         return
         except Diverged as diverged:
             result.problems.append(Problem(file.line_of((*where, diverged.key)), str(diverged)))
+        except (Mistake, SetupError):
+            raise
+        except Exception:  # the other fixtures still deserve their run
+            message = f"the replay hit a bug:\n{traceback.format_exc()}"
+            result.problems.append(Problem(file.line_of(where), message))
 
     async def _play_step(
         self,

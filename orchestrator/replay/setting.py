@@ -15,18 +15,25 @@ from orchestrator.replay.files import FixtureFile, Key, Mistake
 from orchestrator.replay.format import suggestion
 from orchestrator.settings import HandoffSettings, Settings
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
+from orchestrator.specialists.chatwoot.settings import ChatwootSettings
+from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
 from states.products import Product
 
 T = TypeVar("T")
 
 WHATSAPP_NUMBER = "5511900000000"
-_GROUPS = (Settings, HandoffSettings, AgentforceSettings)
+_GROUPS = (Settings, HandoffSettings, AgentforceSettings, ChatwootSettings, RemoteAgentSettings)
 _VARIABLES = [str(field.alias) for group in _GROUPS for field in group.model_fields.values()]
 _INSTEAD = {
     "TRIP_CATALOG": "use `catalog:`",
     "TRIP_ACCOUNTS": "use `accounts:`",
     "TRIP_MODEL": "use `model: true`",
     "TRIP_DATABASE_URL": "a replay has a database of its own",
+}
+_LEAD_OUTSIDE = {
+    name
+    for name in _VARIABLES
+    if name.endswith(("_URL", "_CARD", "_GOOGLE", "_KEY_FILE")) and name != "TRIP_PUBLIC_URL"
 }
 _SAMPLES = files("orchestrator.demo") / "data"
 
@@ -48,8 +55,8 @@ def with_settings(
             hint = suggestion(name, sorted(_VARIABLES))
             raise Mistake((*where, name), f"a replay has no setting `{name}`; {hint}")
         if value is None:
-            changed.pop(name, None)
-        elif name.endswith("_URL") and name != "TRIP_PUBLIC_URL":
+            changed[name] = ""
+        elif name in _LEAD_OUTSIDE:
             raise Mistake(
                 (*where, name), f"a replay calls only its stand-ins; {name} may be `null`"
             )

@@ -1,23 +1,29 @@
 """What replays share because it is costly to make: the stand-ins, and assembled servers."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy import Connection, event
+from sqlalchemy import Connection, event, update
 from sqlmodel import SQLModel
 
 from orchestrator.app import Parts, assemble, pick_specialists
 from orchestrator.core import Core
 from orchestrator.demo.hosting import hosted
+from orchestrator.replay.loop import skip
 from orchestrator.replay.org import ReplayOrg
 from orchestrator.replay.outside import Outside, WatchedSite, watch_proposals
 from orchestrator.replay.setting import WHATSAPP_NUMBER, Site
-from orchestrator.store.tables import MetaRow
+from orchestrator.replay.specialists import OtherSpecialists
+from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
+from orchestrator.store import codec
+from orchestrator.store.tables import ConversationRow, MetaRow
+from states.conversation import Conversation
 
 MOST_KEPT = 32
 
@@ -40,10 +46,31 @@ class Server:
     core: Core
     running: AsyncExitStack
 
+    def overwrite(self, conversation: Conversation) -> None:
+        """Change what is stored while the server is down."""
+        row = {"state": conversation.state, "data": codec.dump(conversation)}
+        with self.core.database.engine.begin() as connection:
+            connection.execute(update(ConversationRow).values(row))
+        self.core.database.close()
+
+    @contextmanager
+    def disk_full(self) -> Iterator[None]:
+        def fail(*_: object) -> None:
+            raise sqlite3.OperationalError("database or disk is full")
+
+        event.listen(self.core.database.engine, "do_execute", fail)
+        try:
+            yield
+        finally:
+            event.remove(self.core.database.engine, "do_execute", fail)
+            skip(OUTAGE_PAUSE_SECONDS)
+
 
 class Stage:
     def __init__(self, folder: Path) -> None:
         self.outside = Outside()
+        self._serving = AsyncExitStack()
+        self.others = OtherSpecialists(self.outside, self._serving)
         self.org = ReplayOrg(self.outside)
         self.environ = {"TRIP_WHATSAPP_NUMBER": WHATSAPP_NUMBER}
         self._folder = folder
@@ -53,7 +80,7 @@ class Stage:
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
-        async with hosted(self.org.app) as url:
+        async with hosted(self.org.app) as url, self._serving:
             self.environ |= self.org.environ(url)
             try:
                 yield
@@ -63,6 +90,8 @@ class Stage:
 
     async def take(self, setup: Setup) -> Server:
         """A server with an empty database, no token and a closed breaker."""
+        self.org.reset()
+        self.others.reset()
         server = self._idle.pop(setup.key, None)
         if server is None:
             return await self.start(setup, self._folder / f"{next(self._numbers)}.db")
@@ -90,7 +119,7 @@ class Stage:
             completer=outside if setup.has_model else None,
             step=outside.run_step,
         )
-        core = self._assemble(setup.environ, parts, database)
+        core = self._assemble(await self.others.added_to(setup.environ), parts, database)
         event.listen(core.database.engine, "connect", _skip_flushes)
         watch_proposals(core.performer.proposals, outside)
         running = AsyncExitStack()
