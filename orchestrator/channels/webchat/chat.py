@@ -126,19 +126,19 @@ class Webchat:
             limits={"message_length": MOST_TEXT_CHARACTERS},
         ).text
 
-    async def take(self, guest: Guest, sent: ClientFrame, sender: Feed | None) -> None:
-        """Return once the frame's input is on disk. Raises only `Refusal`."""
+    async def take(self, guest: Guest, sent: ClientFrame, sender: Feed | None) -> str | None:
+        """Store the frame's input. A finished one's repeat gives its `turn`. Raises `Refusal`."""
         if sent["type"] == "hello":
             raise Refusal("bad_frame", "hello_again")
         try:
             self._count(guest)
             if sent["type"] == "login":
                 await self._log_in(guest, sent["jwt"])
-                return
+                return None
             if self._has_expired(guest):
                 raise Refusal("bad_jwt", "expired")
             await self._own_record(guest)
-            await self.runner.submit(
+            return await self.runner.submit(
                 guest.conversation_id,
                 sent["id"],
                 event_of(sent),

@@ -1,6 +1,7 @@
 """`/sse`: frames go up as POSTs and come down as server-sent events."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 
@@ -120,8 +121,10 @@ async def _send(chat: Webchat, guest: Guest, request: Request) -> Response:
         refusal = refusal_for(error)
         refusal.input_id = input_id
         raise refusal from None
-    await chat.take(guest, sent, None)
-    return Response(frame("ack", id=input_id).text, media_type="application/json")
+    turn = await chat.take(guest, sent, None)
+    # The stream may be on another worker, which would never hear of a repeat.
+    ack = frame("ack", id=input_id, turn=json.loads(turn)) if turn else frame("ack", id=input_id)
+    return Response(ack.text, media_type="application/json")
 
 
 async def _events(chat: Webchat, guest: Guest, request: Request) -> Response:
@@ -160,6 +163,7 @@ class _EventStream(Response):
                         if not self._chat.may_read(self._guest):
                             break
                         await self._write(send, "".join(map(_event, frames)))
+                        frames.clear()  # an idle stream must not hold a page of history
                 await self._write(send, "", more=False)
 
     async def _write(self, send: Send, text: str, *, more: bool = True) -> None:

@@ -77,6 +77,7 @@ class WebsocketEndpoint:
                     if not chat.may_read(guest):
                         break
                     await socket.write(*[sent.text for sent in frames])
+                    frames.clear()  # an idle socket must not hold a page of history
             finally:
                 listener.cancel()
                 await asyncio.wait([listener])

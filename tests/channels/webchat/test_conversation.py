@@ -114,6 +114,16 @@ async def test_a_socket_may_say_hello_after_a_mistake_but_only_once(tmp_path):
         assert (await chat.say("Oi"))[-1]["type"] == "turn"
 
 
+async def test_a_repeated_post_is_answered_with_its_turn(tmp_path):
+    async with served(environ_for(tmp_path)) as (_, url), joined(url, "sse") as chat:
+        sent = {"type": "message", "id": "a", "text": "Oi"}
+        first = await (await chat.session.post("/sse/send", json=sent)).json()
+        assert first == {"type": "ack", "id": "a"}
+        turn = (await chat.until("turn"))[-1]
+        again = await (await chat.session.post("/sse/send", json=sent)).json()
+        assert again == first | {"turn": turn}
+
+
 async def test_the_stream_numbers_its_messages_and_keeps_alive(tmp_path, monkeypatch):
     monkeypatch.setattr(sse, "KEEP_ALIVE_SECONDS", 0.01)
     async with served(environ_for(tmp_path)) as (_, url), joined(url) as chat:
