@@ -31,7 +31,7 @@ _ISSUED = re.compile(
     """,
     re.VERBOSE,
 )
-_GROUPINGS = {(4, 6, 5), (4, 6, 4)}
+_GROUPINGS: set[tuple[int, ...]] = {(4, 6, 5), (4, 6, 4)}
 _GROUPINGS |= {(4, 4, 4, last) for last in (1, 2, 3, 4)} | {(4, 4, 4, 4, n) for n in (1, 2, 3)}
 
 _CARD_WORDS = (
