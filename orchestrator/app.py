@@ -81,7 +81,10 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     proposals = Proposals(store, settings, clock)
     performer = Performer(clock, understander, writer, catalog, accounts, proposals, specialists)
     runner = Runner(Turns(store, performer, words, case_builder.payload, policy, clock, parts.step))
-    return Core(environ, settings, policy, clock, database, store, words, performer, runner)
+    closers = [completer.aclose] if completer and hasattr(completer, "aclose") else []
+    return Core(
+        environ, settings, policy, clock, database, store, words, performer, runner, closers
+    )
 
 
 def web_app(

@@ -1,6 +1,6 @@
 """The assembled product, as channels, the console and replays see it."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -28,6 +28,7 @@ class Core:
     words: Wording
     performer: Performer
     runner: Runner
+    closers: Sequence[Callable[[], Awaitable[None]]] = ()  # of what the performer does not hold
 
     @property
     def specialists(self) -> Mapping[Line, Specialist]:
@@ -42,5 +43,7 @@ class Core:
             for adapter in (performer.catalog, performer.accounts, *self.specialists.values()):
                 if adapter:
                     stack.push_async_callback(adapter.aclose)
+            for close in self.closers:
+                stack.push_async_callback(close)
             await stack.enter_async_context(self.runner.running())
             yield
