@@ -42,4 +42,6 @@ def log_to_stderr(level: int = logging.INFO) -> None:
     # Libraries log addresses and payloads below WARNING.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("orchestrator").setLevel(level)
+    # It warns of every batch that a repeated input rolls back.
+    logging.getLogger("psycopg").setLevel(logging.ERROR)
     logging.captureWarnings(True)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 SWEEP_SECONDS = 1
 RETENTION_SECONDS = 3600
 _READY_SECONDS = 3
+
+Chore = tuple[float, Callable[[], Awaitable[object]]]  # how often in seconds, and what
 
 
 async def _sweep(core: Core) -> None:
@@ -41,18 +43,20 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None
 
 
 @asynccontextmanager
-async def serving(core: Core) -> AsyncIterator[None]:
+async def serving(core: Core, chores: Sequence[Chore] = ()) -> AsyncIterator[None]:
+    """Each chore runs at once, and then again and again."""
+    sweeps: list[Chore] = [
+        (SWEEP_SECONDS, lambda: _sweep(core)),
+        (RETENTION_SECONDS, lambda: sweep_expired(core)),
+    ]
     async with core.running():
-        chores = [
-            asyncio.create_task(_every(SWEEP_SECONDS, lambda: _sweep(core))),
-            asyncio.create_task(_every(RETENTION_SECONDS, lambda: sweep_expired(core))),
-        ]
+        tasks = [asyncio.create_task(_every(*chore)) for chore in (*sweeps, *chores)]
         try:
             yield
         finally:
-            for chore in chores:
-                chore.cancel()
-            await asyncio.wait(chores)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
 
 def routes(core: Core) -> list[BaseRoute]:

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 MOST_FRAME_BYTES = 1 << 20  # the transport's own cap; the chat refuses far smaller frames itself
 _MOST_OPEN_FILES = 1 << 20
+_UNREAD_MILLISECONDS = 60_000
 
 
 class ServerSettings(SettingsGroup):
@@ -86,6 +87,10 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         _allow_many_sockets()
         await super().startup(sockets)
+        for listener in self.servers[0].sockets:
+            # Inherited by each connection: closing one waits for ever on a peer that never reads.
+            if option := getattr(socket, "TCP_USER_TIMEOUT", None):
+                listener.setsockopt(socket.IPPROTO_TCP, option, _UNREAD_MILLISECONDS)
         host, port, *_ = self.servers[0].sockets[0].getsockname()
         loop = type(asyncio.get_running_loop()).__module__
         log.info("serving", extra={"host": host, "port": port, "pid": os.getpid(), "loop": loop})

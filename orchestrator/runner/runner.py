@@ -104,11 +104,12 @@ class Runner:
         *,
         sender: Feed | None = None,
         visitor: Visitor | None = None,
-    ) -> None:
+    ) -> str | None:
         """Return once the input is on disk; its turn goes on by itself.
 
         A customer's input gets `ack` on `sender`, or without one on every feed of this worker.
-        A repeated id changes nothing. Raises `QueueFull`, `UnknownConversation`, `ShuttingDown`.
+        A repeated id changes nothing, and if its turn is over, that `turn` frame is returned.
+        Raises `QueueFull`, `UnknownConversation`, `ShuttingDown`.
         """
         if not self.accepting:
             raise ShuttingDown
@@ -121,7 +122,7 @@ class Runner:
                 stored = asyncio.get_running_loop().create_future()
                 self._start(live, Arrival(input_id, event, sender, stored))
                 if await stored:
-                    return
+                    return None
             now, most_waiting = self._clock.now().timestamp(), MOST_WAITING if by_customer else None
             receipt = await self._store.enqueue(live.id, input_id, event, now, most_waiting)
             if receipt is None:
@@ -130,6 +131,7 @@ class Runner:
             told = live.record is None or receipt.number <= live.record.finished_inputs
             live.acknowledge(input_id, sender, receipt.turn if told else None)
             self._wake(live)
+            return receipt.turn
 
     async def sweep(self) -> None:
         """Take up dead workers' turns, inputs that nobody began, timers, and failed closes."""

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from orchestrator.store import codec
 from orchestrator.store.conversations import Store
+from orchestrator.store.records import Row
 from orchestrator.store.tables import ClosingRow, table
 from states.effects import CloseSession
 
@@ -23,8 +24,18 @@ def _id(close: CloseSession) -> str:
     return f"{close.session.line}:{close.session.id}"
 
 
+def row_of(close: CloseSession, due: float) -> Row:
+    return {
+        "id": _id(close),
+        "conversation_id": close.session.key.rpartition(":")[0],
+        "due": due,
+        "tries": 0,
+        "effect": codec.dump(close),
+    }
+
+
 async def add(store: Store, close: CloseSession, due: float) -> None:
-    row = {"id": _id(close), "due": due, "tries": 0, "effect": codec.dump(close)}
+    row = row_of(close, due)
     statement = store.database.insert(ClosingRow).on_conflict_do_nothing()
     await store.run(lambda connection: connection.execute(statement, row).close())
 

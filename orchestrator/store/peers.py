@@ -2,16 +2,21 @@
 
 import asyncio
 import logging
+import os
 import secrets
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, text
 
 from orchestrator.errors import SetupError
 from orchestrator.store.database import POSTGRES_OPTIONS, Database, cause_of
+
+if TYPE_CHECKING:
+    from psycopg import AsyncConnection
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +25,7 @@ OnChange = Callable[[str | None], None]
 
 _CHANNEL = "trip"
 _RECONNECT_SECONDS = 0.25
+LEASE_SECONDS = 30.0  # renewed three times as often
 # After an outage, living workers get this long to take their locks again.
 _GRACE_SECONDS = 3.0
 _NOTIFY = text(f"SELECT pg_notify('{_CHANNEL}', change) FROM unnest(:changes ::text[]) AS change")
@@ -27,10 +33,10 @@ _HOLDS_ITS_LOCK = text(
     "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory'"
     " AND (classid::bigint << 32 | objid::bigint) = :worker)"
 )
-# So that the server notices a worker whose machine vanished.
-_KEEPALIVES = (
-    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
-    "SET tcp_user_timeout = 25000"
+# The server drops a frozen or vanished worker's connection, and its lock with it.
+_END_WHEN_SILENT = (
+    "SELECT set_config(name, %(milliseconds)s, false) FROM pg_settings"
+    " WHERE name IN ('idle_session_timeout', 'tcp_user_timeout')"
 )
 
 
@@ -112,7 +118,8 @@ class _PostgresPeers:
                     self._address, autocommit=True, **POSTGRES_OPTIONS
                 )
                 async with await connecting as connection:
-                    await connection.execute(_KEEPALIVES)
+                    lease = f"{LEASE_SECONDS * 1000:.0f}"
+                    await connection.execute(_END_WHEN_SILENT, {"milliseconds": lease})
                     # Shared, since the server may still hold this worker's broken connection.
                     await connection.execute("SELECT pg_advisory_lock_shared(%s)", [self.worker])
                     await connection.execute(f"LISTEN {_CHANNEL}")
@@ -120,10 +127,7 @@ class _PostgresPeers:
                     grace = asyncio.get_running_loop().call_later(delay, self._start_judging)
                     listening.set()
                     on_change(None)
-                    async for notice in connection.notifies():
-                        worker, _, conversation_id = notice.payload.partition(" ")
-                        if worker != str(self.worker):
-                            on_change(conversation_id)
+                    await self._hear(connection, on_change)
             except psycopg.Error as error:
                 if grace or not listening.is_set():
                     log.warning("cannot listen to the database", extra={"cause": cause_of(error)})
@@ -132,6 +136,21 @@ class _PostgresPeers:
                     grace.cancel()
             self._may_judge = False
             await asyncio.sleep(_RECONNECT_SECONDS)
+
+    async def _hear(self, connection: "AsyncConnection[Any]", on_change: OnChange) -> None:
+        """Pass notices on and renew the lease, until the connection fails."""
+        loop = asyncio.get_running_loop()
+        with socket.socket(fileno=os.dup(connection.fileno())) as line:
+            while True:
+                async for notice in connection.notifies(timeout=LEASE_SECONDS / 3):
+                    worker, _, conversation_id = notice.payload.partition(" ")
+                    if worker != str(self.worker):
+                        on_change(conversation_id)
+                unanswered = loop.call_later(LEASE_SECONDS / 3, line.shutdown, socket.SHUT_RDWR)
+                try:
+                    await connection.execute("SELECT 1")
+                finally:
+                    unanswered.cancel()
 
     def _start_judging(self) -> None:
         self._may_judge = True

@@ -124,11 +124,12 @@ class ProposalRow(SQLModel, table=True):
 
 
 class ClosingRow(SQLModel, table=True):
-    """A specialist's session that could not be closed yet. It holds no personal data."""
+    """A specialist's session that could not be closed yet."""
 
     __tablename__ = "closing"
 
     id: str = Field(primary_key=True, sa_type=Text)
+    conversation_id: str = Field(sa_type=Text)
     due: float = Field(sa_type=Double, index=True)
     tries: int
     effect: str = Field(sa_type=Text)

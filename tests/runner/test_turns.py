@@ -40,6 +40,7 @@ async def test_a_repeated_id_gets_ack_and_turn_again_and_changes_nothing(relay, 
     first = await relay.send(CustomerWrote("uma vez"), "same")
     before = transcript(relay.core.database)
     assert await relay.send(CustomerWrote("outra coisa"), "same") == [first[0], first[-1]]
+    assert json.loads(await relay.core.runner.submit("c1", "same", PERSON)) == first[-1]
     assert transcript(relay.core.database) == before
     assert forwarded(simulator) == ["uma vez"]
 

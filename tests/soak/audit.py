@@ -20,7 +20,7 @@ def audit(database, simulator, customers):
         _audit_lead(database, simulator, customer, sessions[customer.id], faults, facts)
         faults["waits of 30 s for a frame"] += customer.stalls
         facts["acknowledged inputs"] += len(customer.acked)
-        facts["reconnections"] += customer.connections - 1
+        facts["reconnections"] += customer.connections - 2  # the first, and the audit's
     # A repeated sequence id is refused before the session notes it, so look at the calls too.
     faults["duplicates at the specialist"] += sum(call.status == 400 for call in simulator.calls)
     faults["unfinished turns or relays"] += unfinished(database)

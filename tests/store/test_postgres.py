@@ -103,6 +103,18 @@ async def test_a_silent_server_is_hung_up_on_and_tried_again(url, monkeypatch):
                 assert (await store.load("a", None)).record.version == 0
 
 
+async def test_a_silent_workers_lease_runs_out_and_it_can_rejoin(url, monkeypatch):
+    async with open_store(url) as judge, Proxy(url) as proxy:
+        monkeypatch.setattr(peers, "LEASE_SECONDS", 1)
+        with await asyncio.to_thread(prepared, proxy.url) as database:
+            store = Store(database)
+            async with store.opened(lambda _: None):
+                proxy.silent = True
+                await eventually(lambda: judged_dead(judge, store.worker))
+                proxy.silent = False
+                await eventually(lambda: judge.is_alive(store.worker))
+
+
 async def succeeds(call):
     try:
         await call

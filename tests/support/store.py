@@ -82,7 +82,7 @@ async def held(core, method):
 
 
 class Proxy:
-    """Stands before PostgreSQL. Once `silent`, it takes bytes and passes none on."""
+    """Stands before PostgreSQL. Once `silent`, it passes on neither bytes nor hang-ups."""
 
     def __init__(self, url):
         self._target = url
@@ -110,7 +110,8 @@ class Proxy:
             while data := await reader.read(65536):
                 if not self.silent:
                     writer.write(data)
-        writer.close()
+        if not self.silent:
+            writer.close()
 
 
 def prepare_with_the_others(url, barrier):

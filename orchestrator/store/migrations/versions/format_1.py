@@ -120,6 +120,7 @@ def upgrade() -> None:
     op.create_table(
         "closing",
         _key("id"),
+        _required("conversation_id"),
         _required("due", sa.Double),
         _required("tries", sa.Integer),
         _required("effect"),
