@@ -102,12 +102,14 @@ def web_app(
         from orchestrator.console import routes as console
 
         routes += console.routes(core, open_to_all=open_console)
+    chores: list[operations.Chore] = []
     handoff = HandoffSettings.load(core.environ)
     if "chatwoot" in (handoff.specialist, handoff.escalation):
         from orchestrator.channels import desk_webhook
 
         routes += desk_webhook.routes(core)
-    return Starlette(routes=routes, lifespan=lambda _: operations.serving(core))
+        chores.append((desk_webhook.CATCH_UP_SECONDS, lambda: desk_webhook.catch_up(core)))
+    return Starlette(routes=routes, lifespan=lambda _: operations.serving(core, chores))
 
 
 def pick_specialists(environ: Environ, clock: Clock) -> dict[Line, Specialist]:

@@ -30,6 +30,10 @@ def phrase(name: str, /, **values: str) -> str:
     return _TEXT["phrases"][name].format(**values)
 
 
+def _phrases(conversation: Conversation) -> dict[str, str]:
+    return _TO_AGENTS if conversation.channel is Channel.A2A else _TEXT["phrases"]
+
+
 def attachment_notice(name: str, mime: str) -> str:
     """What the specialist gets in place of a file."""
     return phrase("attachment_notice", name=" ".join(name.split()), mime=" ".join(mime.split()))
@@ -180,15 +184,15 @@ class Wording:
             question = self._question(reply.asks)
         paragraphs = (
             " ".join(filter(None, opening)),
-            values and phrase("noted", values=values),
+            values and _phrases(conversation)["noted"].format(values=values),
             " ".join(map(_rejection, reply.rejected)),
             *(self._phrase(conversation, name, reply.asks) for name in reply.phrases),
             question,
         )
-        return "\n".join(filter(None, paragraphs))
+        return "\n".join(filter(None, paragraphs)) or phrase("all_right")
 
     def _phrase(self, conversation: Conversation, name: str, asks: tuple[Ask, ...]) -> str:
-        text = (_TO_AGENTS if conversation.channel is Channel.A2A else _TEXT["phrases"])[name]
+        text = _phrases(conversation)[name]
         values = {"brand": self._settings.brand}
         if "{wanted}" in text:
             values["wanted"] = _wanted(conversation)
@@ -216,6 +220,7 @@ class Wording:
         if conversation.whitelabel:
             # A partner's customer never gets our number, even if the partner has since left.
             number = self._settings.whitelabels.get(conversation.whitelabel)
-        request = describe_request(conversation.slots) or ""
+        request = describe_request(conversation.slots)
+        request = f" {request}" if request else ""
         text = phrase("whatsapp_text", request=request, reference=conversation.id)
         return number and f"https://wa.me/{number}?text={quote(text, safe='')}"

@@ -85,7 +85,7 @@ def on(
     moments: str = "",
 ) -> None:
     """Add a transition. Those of one state and event are tried in the order they are added."""
-    target = to or source
+    target = source if to is None else to
     arrow = Arrow(source.value, event, when, target.value, tuple(do), then, tuple(moments.split()))
     follow_up = trigger_of(then) if then else None
 
@@ -96,5 +96,6 @@ def on(
             action(turn)
 
     options: dict[str, Any] = {"event": trigger_of(event), "cond": when, "on": take}
-    (transition,) = source.to(target, internal=target is source, **options)
+    # Without a target nothing is left or entered, which is the library's quickest way to stay.
+    (transition,) = source.to(to, **options)
     ARROWS[transition] = arrow

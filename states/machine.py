@@ -75,7 +75,6 @@ class TripMachine(StateChart[Position]):
     allow_event_without_transition = False
     atomic_configuration_update = True
     catch_errors_as_events = False
-    enable_self_transition_entries = False
 
     discovering = State("Finding a product", "discovering", initial=True)
     identifying_account = State("Finding out who the customer is", "identifying_account")

@@ -17,7 +17,13 @@ async def hosted(app: ASGIApp, port: int = 0) -> AsyncIterator[str]:
     ASGI has no way to drop a connection, so handlers get `request.state.hang_up(request.client)`.
     """
     config = uvicorn.Config(
-        app, host="127.0.0.1", port=port, log_config=None, ws="websockets-sansio"
+        app,
+        host="127.0.0.1",
+        port=port,
+        log_config=None,
+        ws="websockets-sansio",
+        ws_per_message_deflate=False,
+        proxy_headers=False,
     )
     config.load()
     server = uvicorn.Server(config)

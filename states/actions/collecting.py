@@ -141,7 +141,8 @@ def note_the_answer(turn: Turn) -> None:
         turn.update_handoff(failed_tries=())
         return
     unanswered = policy.missing(turn.conversation.slots, asks)
-    rejected = {rejection.slot for rejection in reading.faults}
+    draft = turn.conversation.draft
+    rejected = {rejection.slot for rejection in draft.rejected} if draft else set()
     gives_up = reading.intent in (Intent.DONT_KNOW, Intent.REFUSE)
     # One value at a time is progress, and so is a correction of another value.
     busy_elsewhere = bool(changed or rejected)

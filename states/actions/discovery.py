@@ -97,7 +97,9 @@ def show_what_fits(turn: Turn) -> None:
     """show the cards"""
     matches = turn.event_as(Searched).matches
     _show(turn, matches.fits)
-    turn.draft(opening=("found",), buttons=(Button(Action.MORE),) if matches.more else ())
+    turn.draft(opening=("found",))
+    if matches.more:
+        turn.draft(phrases=("there_is_more",), buttons=(Button(Action.MORE),))
     if turn.conversation.plan is None:
         turn.update(empty_search=None)
 
@@ -165,7 +167,9 @@ def ask_what_is_pending(turn: Turn) -> None:
     elif draft and draft.cards:
         turn.say(asks=(Ask.REQUEST,), question="after_cards")
     else:
-        turn.say(asks=(Ask.REQUEST,), buttons=(Button(Action.PLAN), Button(Action.PERSON)))
+        question = "anything_else" if conversation.query else None
+        buttons = (Button(Action.PLAN), Button(Action.PERSON))
+        turn.say(asks=(Ask.REQUEST,), question=question, buttons=buttons)
 
 
 def note_details(turn: Turn) -> None:

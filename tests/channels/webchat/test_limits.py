@@ -16,12 +16,6 @@ def channel(request):
     return request.param
 
 
-@pytest.fixture(autouse=True)
-def uvicorn_believes_no_proxy(monkeypatch):
-    """As under `trip serve`, where Trip alone reads the forwarding headers."""
-    monkeypatch.setenv("FORWARDED_ALLOW_IPS", "")
-
-
 @pytest.fixture
 async def chat(tmp_path, channel):
     async with served(environ_for(tmp_path)) as (_, url), joined(url, channel) as client:
