@@ -1,12 +1,7 @@
-import asyncio
 import json
 import os
-import re
 import signal
 import socket
-import sys
-from contextlib import asynccontextmanager
-from pathlib import Path
 
 import httpx
 from websockets.asyncio.client import connect
@@ -16,28 +11,7 @@ from orchestrator.demo.assembly import demo_environ
 from orchestrator.demo.page import GUIDE
 from orchestrator.specialists.agentforce.fields import FIELDS
 from tests.support.core import M1_DIALOGUE
-
-TRIP = "import sys; from orchestrator.cli import main; sys.exit(main())"
-
-
-@asynccontextmanager
-async def running_demo(directory, port, stop_with):
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-c", TRIP, "demo", "--port", str(port)),
-        cwd=directory,
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-    )
-    try:
-        line = (await process.stdout.readline()).decode()
-        assert line, await process.stderr.read()
-        yield int(re.search(r"http://127\.0\.0\.1:(\d+)/", line)[1])
-    finally:
-        if process.returncode is None:
-            process.send_signal(stop_with)
-        _, complaints = await process.communicate()
-    assert complaints == b""
+from tests.support.demo import running_demo
 
 
 async def converse(port, texts, resume=None):

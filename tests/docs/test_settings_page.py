@@ -75,7 +75,9 @@ def test_every_setting_in_the_source_is_on_the_page():
 def test_the_docs_name_no_setting_that_does_not_exist():
     known = set(re.findall(r"^\| `(\w+)`", page(), re.MULTILINE)) | {"TRIP_TEST_CHROMIUM"}
     for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        named = re.findall(r"\b(?:TRIP|AGENTFORCE|CHATWOOT)_[A-Z_]*[A-Z]\b", path.read_text("utf-8"))
+        named = re.findall(
+            r"\b(?:TRIP|AGENTFORCE|CHATWOOT)_[A-Z_]*[A-Z]\b", path.read_text("utf-8")
+        )
         assert set(named) <= known, path.name
 
 
