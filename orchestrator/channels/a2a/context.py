@@ -92,14 +92,14 @@ def kept_by(caller: Caller | None) -> Kept:
 
 def read_caller(
     sources: Iterable[Mapping[str, Any]],
-    variables: Mapping[str, Any],
+    variables: dict[str, Any] | None,
     conversation: Conversation,
     rules: Rules,
     today: date,
 ) -> Caller:
     """This message's context, laid over what the earlier ones said."""
     before, known = kept_by(conversation.caller), conversation.slots.known()
-    fields, ignored = dict(before.fields), []
+    fields, ignored = dict(before.fields), [gecx.KEY] if variables is None else []
     values: dict[str, Any] = {}
     for name, sent in _found(sources).items():
         text = _text(sent)
@@ -111,9 +111,10 @@ def read_caller(
         else:
             fields[name] = text
             values |= slots
-    merged = before.variables | _masked(variables)
+    latest = _masked(variables or {})
+    merged = before.variables | latest
     if len(json.dumps(merged, ensure_ascii=False)) > gecx.LONGEST:
-        merged = _masked(variables)
+        merged = latest
     kept = Kept(fields, values.get("name", before.name), merged, tuple(ignored))
     return Caller(_summary(fields | {"name": kept.name}), Slots(**values), codec.dump(kept))
 
@@ -154,6 +155,8 @@ def _validate(name: str, text: str, rules: Rules, today: date) -> dict[str, Any]
     if name in _WORDS or name in _IDENTIFIERS:
         value = _WORDS[name].get(fold(text)) if name in _WORDS else _IDENTIFIERS[name](text)
         return None if value is None else {name: value}
+    if name in ("adults", "children", "party_size") and text.startswith("-"):
+        return None  # the rules read chat, where a dash is punctuation
     return rules.read_span(name, text, today).values.known() or None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import lru_cache
 
 from a2a.server.context import ServerCallContext
+from a2a.server.jsonrpc_models import JSONParseError
 from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes, create_rest_routes
 from a2a.server.routes.common import ServerCallContextBuilder
@@ -170,6 +171,8 @@ async def _body(request: Request) -> object:
             f"The JSON nests over {limits.MOST_NESTING} deep"
         ) from None
     except ValueError:
+        if "json" not in request.headers.get("content-type", "json").lower():
+            raise errors.ContentTypeNotSupportedError("The body must be application/json") from None
         raise errors.JSONParseError("The body is not JSON in UTF-8") from None
 
 
@@ -209,10 +212,13 @@ def _id_of(body: object) -> str | int | None:
 
 def _error(error: errors.A2AError, operation: str, body: object, status: int = 0) -> Response:
     """In JSON-RPC's form at the base address, and in HTTP+JSON's below it."""
+    unreadable = isinstance(error, errors.JSONParseError)
     if not operation:
-        payload = build_error_response(_id_of(body), error)
+        # The SDK can write only its other class of this name.
+        rpc_error = JSONParseError(message=error.message) if unreadable else error
+        payload = build_error_response(_id_of(body), rpc_error)
         return JSONResponse(payload, status or 200, _HEADERS.get(status))
-    if isinstance(error, errors.JSONParseError):  # HTTP+JSON has no such error
+    if unreadable:  # HTTP+JSON has no such error
         error = errors.InvalidRequestError(error.message)
     payload = build_rest_error_payload(error)
     fields = payload["error"]

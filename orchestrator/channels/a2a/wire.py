@@ -17,7 +17,7 @@ from a2a.utils.errors import (
 )
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from orchestrator.channels.limits import MOST_TEXT_CHARACTERS, is_storable
+from orchestrator.channels.limits import MOST_TEXT_CHARACTERS, is_storable, parse_json
 from orchestrator.specialists import gecx
 
 MOST_ID_CHARACTERS = 255
@@ -45,7 +45,7 @@ class Incoming:
     context_id: str | None
     text: str
     sources: list[Json]  # of caller context, in order of precedence
-    variables: Json
+    variables: Json | None  # None: they could not be read
 
     def spelled(self, dialect: Dialect) -> Json:
         if dialect is Dialect.JSONRPC_0_3:
@@ -129,12 +129,16 @@ def _unwrapped(data: Json) -> Json:
     return inner if len(data) == 1 and isinstance(inner, dict) else data
 
 
-def _variables(*metadata: Json | None) -> Json:
+def _variables(*metadata: Json | None) -> Json | None:
+    """None for a context in a form that we do not know, since Google publishes none."""
     try:
         variables = dict((gecx.read(*metadata) or gecx.AgentContext()).variables)
-        json.dumps(variables, ensure_ascii=False, allow_nan=False).encode()
     except gecx.BadContext as error:
-        raise InvalidParamsError(str(error)) from None
+        if str(gecx.LONGEST) in str(error):  # past the limit, which is refused like any other
+            raise InvalidParamsError(str(error)) from None
+        return None
+    try:
+        parse_json(json.dumps(variables, ensure_ascii=False, allow_nan=False).encode())
     except (ValueError, RecursionError):
-        raise InvalidParamsError(f"{gecx.KEY} holds a value that cannot be sent back") from None
+        raise InvalidParamsError(f"{gecx.KEY} is too deep, or is not valid JSON text") from None
     return variables
