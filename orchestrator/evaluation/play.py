@@ -56,7 +56,7 @@ class _Counted:
 
 async def play(customers: Sequence[Customer], completer: Completer | None) -> list[Played]:
     """No setting of the caller's is read, so neither a real database nor a real org is touched."""
-    clock, model = ManualClock(Clock().now()), completer and _Counted(completer)
+    clock, model = ManualClock(Clock().now()), _Counted(completer) if completer else None
     simulator = Simulator(clock)
     with TemporaryDirectory(prefix="trip-eval-") as directory:
         async with hosted(simulator.app) as url:

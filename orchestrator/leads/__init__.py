@@ -1,0 +1,1 @@
+"""Leads: finding them, exporting them, and pushing their Cases."""

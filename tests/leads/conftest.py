@@ -1,0 +1,1 @@
+from tests.support.operator import trip  # noqa: F401
