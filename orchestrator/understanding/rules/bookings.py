@@ -34,7 +34,7 @@ def read_bookings(draft: Draft) -> None:
     for slot, answer in answers.items():
         draft.give(slot.value, answer)
     for part in parts if answers else ():
-        if part.subject or (part.answer and due):
+        if part.subject in answers or (part.answer and due):
             message.take(*part.span)
 
 
@@ -109,8 +109,10 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
             answers[part.subject] = last
         elif part.subject and message.within(*part.span, "trip.only"):
             answers[part.subject] = Booked.YES
-        elif part.subject:
+        elif part.subject and len(range(*message.trim(*part.span))) <= 1:
             waiting.append(part.subject)
+        elif part.subject:
+            continue
         elif part.answer and waiting:
             answers |= dict.fromkeys(waiting, part.answer)
             waiting.clear()

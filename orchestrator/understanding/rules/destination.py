@@ -119,6 +119,11 @@ def _is_a_place_here(
             return False  # "no rio Sena", "Porto de Pedras"
     if message.plain[start] == "porto" and message.says("trip.harbour"):
         return False
+    if message.word(start - 1) in ("de", "do", "da") and not (asked or message.capitalised(start)):
+        return (
+            message.before(start, "trip.origin") is not None
+            or message.before(start, "trip.outing_to") is not None
+        )
     if message.stands_alone(start, end) or message.before(start, "trip.at_a_place"):
         return True
     beside = any(
@@ -239,7 +244,7 @@ def _name_from(message: Message, start: int) -> Span | None:
     while at < start + _MOST_WORDS and message.is_word(at) and message.plain[at][0].isalpha():
         word = message.words[at]
         after_land = land is not None and at == land.end and word not in FILLER
-        capital = message.capitalised(at) and not message.text.isupper() and word not in FILLER
+        capital = message.capitalised(at) and not message.text.isupper() and word not in PARTICLES
         if word not in KNOWN or capital or (after_land and message.at(start, "trip.named_land")):
             end = at + 1
         elif word not in PARTICLES or word == "e":
@@ -265,7 +270,7 @@ def _bare_answer(draft: Draft, places: Places) -> list[Mention]:
         ):
             continue
         titled = len(words) > 1 and message.capitalised(end - 1)
-        land = len(words) > 1 and message.at(start, "trip.named_land")
+        land = len(words) > 1 and message.at(start, "trip.land")
         if (not KNOWN.issuperset(words) or titled or land) and (
             words[0] not in THINGS or land or titled or words[0] in ("praia", "parque")
         ):

@@ -155,8 +155,9 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
     """The stretch if it is all a name, or the name that ends it: "pode pôr Rute Lima"."""
     message = draft.message
     asked = Ask.NAME in draft.asks
-    ends_in_surname = message.plain[span.end - 1] in SURNAMES
-    if _name_from(message, span.start, sure=asked and ends_in_surname) == span:
+    titled = span.end - span.start > 1 and message.capitalised(span.end - 1)
+    sure = asked and (titled or message.plain[span.end - 1] in SURNAMES)
+    if _name_from(message, span.start, sure=sure) == span:
         return span
     for at in range(span.start + 1, min(span.end - 1, span.start + 7) if asked else 0):
         before = message.words[at - 1]

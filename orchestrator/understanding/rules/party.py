@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import phrase
 from states.slots import Ask, Why
 
@@ -206,6 +207,8 @@ def _relatives(message: Message, asked: bool) -> _Tally:
     for hit in message.take_all("trip.others"):
         tally.unknown += number(hit.match["count"])
     tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)
+    # In "eu e meu xodó" somebody goes whom no rule has counted.
+    tally.uncounted |= any(hit.match["who"] not in KNOWN for hit in message.find("trip.another"))
     alone = message.take_all("trip.alone")
     speaker = message.take_all("trip.speaker")
     pair = message.take_all("trip.both_of_us")

@@ -86,9 +86,8 @@ class Places:
         """The one place that is a slip of the finger away. Short names are too alike to tell."""
         if len(spelling) < 6:
             return None
-        edits = 2 if len(spelling) >= 11 else 1
-        sizes = range(len(spelling) - edits, len(spelling) + edits + 1)
+        sizes = range(len(spelling) - 1, len(spelling) + 2)
         choices = [name for size in sizes for name in self._alike.get((spelling[0], size), ())]
-        near = process.extract(spelling, choices, scorer=OSA.distance, score_cutoff=edits, limit=2)
+        near = process.extract(spelling, choices, scorer=OSA.distance, score_cutoff=1, limit=2)
         found = {self._places[name] for name, _, _ in near}
         return found.pop() if len(found) == 1 else None

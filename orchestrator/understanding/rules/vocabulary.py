@@ -13,7 +13,7 @@ from importlib.resources import files
 from typing import Any
 
 _OPTIONAL = r"\{([a-z@,:/[-][^{}]*)\}"
-_PHRASE_FILES = ("intents", "identity", "dates", "trip")
+PHRASE_FILES = ("intents", "identity", "dates", "trip")
 
 
 @cache
@@ -54,8 +54,8 @@ def phrase(name: str, ending: str = "(?= )") -> re.Pattern[str]:
 
 def phrase_words() -> set[str]:
     """Every word that a phrase spells out."""
-    text = " ".join(entry for file in _PHRASE_FILES for entry in table(file).values())
-    return set(re.findall(r"[a-z]{2,}", text))
+    text = " ".join(entry for file in PHRASE_FILES for entry in table(file).values())
+    return set(re.findall(r"[a-z]{2,}", re.sub(r"@[\w.]+|<\w+>", " ", text)))
 
 
 FILLER = word_set("filler")
