@@ -143,7 +143,7 @@ class LeadBook:
         """How many leads have each outcome."""
         query = select(_leads.c.outcome, func.count()).group_by(_leads.c.outcome)
         with self.database.engine.connect() as connection:
-            counts: dict[str, int] = dict(connection.execute(query).tuples().all())
+            counts: dict[str, int] = dict(connection.execute(query).all())
         typing = self.count(LeadFilter(outcomes=(Outcome.COLLECTING,)))
         left = counts.get(Outcome.COLLECTING, 0) - typing
         counts[Outcome.COLLECTING.value] = typing

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, delete, update
+from sqlalchemy import Connection, delete, select, update
 
 from orchestrator.privacy.erasure import erase
 from orchestrator.specialists import Specialist, SpecialistError
@@ -33,11 +33,7 @@ def _anonymous(close: CloseSession) -> CloseSession:
     return replace(close, session=replace(close.session, memory=memory.dump()))
 
 
-def _closing_id(close: CloseSession) -> str:
-    return f"{close.session.line}:{close.session.id}"
-
-
-def _take_closes(connection: Connection, row: Any) -> list[CloseSession]:
+def _closes(connection: Connection, row: Any) -> list[CloseSession]:
     """For the open session, and for those whose close is under way or has failed."""
     handoff = salvage(connection, row).handoff  # reads a damaged row as well as a whole one
     closes = []
@@ -46,9 +42,8 @@ def _take_closes(connection: Connection, row: Any) -> list[CloseSession]:
     with suppress(*codec.ERRORS):
         pending = codec.load_items(row.pending or "[]")
         closes += (item for item in pending if isinstance(item, CloseSession))
-    own = _closings.c.effect.contains(f'"key":"{row.id}:', autoescape=True)
-    for effect in connection.scalars(delete(_closings).where(own).returning(_closings.c.effect)):
-        closes.append(codec.load(CloseSession, effect))
+    failed = select(_closings.c.effect).where(_closings.c.conversation_id == row.id)
+    closes += (codec.load(CloseSession, effect) for effect in connection.scalars(failed))
     return [_anonymous(close) for close in closes]
 
 
@@ -63,16 +58,10 @@ def forget(
             # A write, so that both databases lock the row before its session is read.
             lock = update(_conversations).where(_conversations.c.id == id).values(version=-1)
             for row in connection.execute(lock.returning(_conversations)).all():
-                closes += _take_closes(connection, row)
+                closes += _closes(connection, row)
             removed += erase(connection, [id])
         for close in closes:
-            due = now + closings.FIRST_PAUSE_SECONDS
-            waiting = {
-                "id": _closing_id(close),
-                "due": due,
-                "tries": 0,
-                "effect": codec.dump(close),
-            }
+            waiting = closings.row_of(close, now + closings.FIRST_PAUSE_SECONDS)
             connection.execute(database.insert(ClosingRow).on_conflict_do_nothing(), waiting)
     return removed, closes
 
@@ -87,7 +76,7 @@ async def close_sessions(
             with suppress(SpecialistError, TimeoutError):
                 async with asyncio.timeout(_CLOSE_SECONDS):
                     await specialist.close(close.session, close.why)
-                done = _closings.c.id == _closing_id(close)
+                done = _closings.c.id == closings.row_of(close, 0)["id"]
                 with database.engine.begin() as connection:
                     connection.execute(delete(_closings).where(done))
                 closed += 1

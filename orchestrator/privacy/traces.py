@@ -55,12 +55,12 @@ def _texts(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
             yield from _texts(item, name)
 
 
-def _as_in_json(text: str) -> re.Pattern[str]:
-    return re.compile(re.escape(json.dumps(text, ensure_ascii=False)[1:-1].lower()))
+def _as_in_json(text: str) -> str:
+    return re.escape(json.dumps(text, ensure_ascii=False)[1:-1].lower())
 
 
 def login(subject: str) -> Trace:
-    return Trace("login", subject, _as_in_json(subject))
+    return Trace("login", subject, re.compile(f'"subject":"{_as_in_json(subject)}"'))
 
 
 def email(text: str) -> Trace | None:
@@ -72,7 +72,7 @@ def email(text: str) -> Trace | None:
     # Neither mariana@ nor maria.ana@ is ana@, and example.com.br is not example.com.
     same = rf"(?<!\w)(?<!\w[.+'%-])(?<!\w ponto ){body}(?!\w|[.-]\w|\s+ponto\s+\w|\s?[.,]\s?br\b)"
     hint = _as_in_json(max(found[0].partition("@")[0].split("."), key=len))
-    return Trace("e-mail", found[0], hint, re.compile(same), re.compile(rf"\b{body}\b"))
+    return Trace("e-mail", found[0], *map(re.compile, (hint, same, rf"\b{body}\b")))
 
 
 def cnpj(text: str) -> Trace | None:
@@ -89,7 +89,7 @@ def phone(text: str) -> Trace | None:
         return None
     try:
         number = phonenumbers.parse(text, "BR")
-        if not text.lstrip("(").startswith("+") and len(str(number.national_number)) > 11:
+        if "+" not in text and not re.fullmatch(r"\d\d9\d{8}|\d{,10}", str(number.national_number)):
             number = phonenumbers.parse(f"+{text}")  # another country's, as the Case holds it
     except phonenumbers.NumberParseException:
         return None
