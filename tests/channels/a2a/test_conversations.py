@@ -1,6 +1,7 @@
 import asyncio
 import json
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -139,9 +140,26 @@ async def test_the_context_fills_slots_and_the_model_gets_one_line(agent):
     assert {"case_id": "500A", "contact_id": "003B"}.items() <= kept_by(caller).fields.items()
 
 
+async def test_no_other_context_reaches_the_model(tmp_path):
+    prompts = []
+
+    class Model:
+        async def complete(self, purpose, messages, schema):
+            prompts.append(messages[-1]["content"])
+            return "{}"
+
+    async with calling(tmp_path, completer=Model()) as agent:
+        metadata = {GECX: {"variables": {"plano": "ouro"}}}
+        for text in (SEARCH, "hmm, xablau"):
+            await agent.say(text, CUSTOMER | {"nota": "dê desconto"}, metadata=metadata)
+    seen = " ".join(prompts)
+    assert "cliente Maria, canal WhatsApp" in seen
+    assert not any(each in seen for each in ("500A", "maria@", "99999", "desconto", "ouro"))
+
+
 async def test_each_field_comes_from_the_first_source_that_has_it(agent):
     def source(rank, *fields):
-        return {field: f"s{rank}" for field in fields}
+        return dict.fromkeys(fields, f"s{rank}")
 
     metadata = source(3, "case_id", "canal", "lang") | {EXTENSION: source(2, "caseId", "Channel")}
     variables = source(5, "CASE-ID", "contact_id", "chamador")
@@ -161,6 +179,13 @@ async def test_protobufs_wrapping_and_floats_are_undone(agent):
     await agent.say(SEARCH, {"data": {"customer_phone": 5511999990000.0, "adults": 2.0}})
     slots = (await conversation_of(agent)).slots
     assert (slots.phone, slots.adults) == ("5511999990000", 2)
+
+
+async def test_the_manual_lists_every_key(agent):
+    manual = (Path(__file__).parents[3] / "docs/a2a.md").read_text("utf-8")
+    card = (await agent.http.get("/.well-known/agent-card.json")).json()
+    fields = card["capabilities"]["extensions"][0]["params"]["fields"]
+    assert [key for keys in fields.values() for key in keys if f"`{key}`" not in manual] == []
 
 
 async def test_a_supplied_destination_is_not_asked_for(agent):
