@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.message import BREAKS, Message, Span
 from states.slots import Ask, Booked
 
 _BOTH = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
@@ -97,6 +97,8 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
     waiting: list[Ask] = []  # "Hotel? Ainda não"
     last: Booked | None = None
     for part in parts:
+        cut_short = message.word(part.span.end) not in BREAKS
+        bare = len(range(*message.trim(*part.span))) <= 1 and not cut_short
         if part.subject and part.answer:
             if not (
                 part.subject in answers
@@ -107,9 +109,9 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
             waiting.clear()
         elif part.subject and last and message.within(*part.span, "trip.also"):
             answers[part.subject] = last
-        elif part.subject and message.within(*part.span, "trip.only"):
+        elif part.subject and bare and message.within(*part.span, "trip.only"):
             answers[part.subject] = Booked.YES
-        elif part.subject and len(range(*message.trim(*part.span))) <= 1:
+        elif part.subject and bare:
             waiting.append(part.subject)
         elif part.subject:
             continue

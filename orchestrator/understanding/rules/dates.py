@@ -37,6 +37,8 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     if back and not message.before(start, "dates.not_returning"):
         message.take(back.start, start)
         return mention._replace(returns=True)
+    if message.before(start, "dates.not_the_day"):
+        return mention._replace(day=Why.AMBIGUOUS)
     if lead := message.before(start, "dates.approximately"):
         message.take(lead.start, start)
     return mention

@@ -246,7 +246,7 @@ class DayFinder:
             bare = hit.end - hit.start == 1
             if bare and message.plain[hit.start] == "marco" and message.is_word(hit.end):
                 continue  # "Marco Zero"
-            if message.word(hit.start - 1) == "rio" or message.word(hit.start - 1) == "sao":
+            if message.word(hit.start - 1) in ("rio", "sao") and message.word(hit.start) != "em":
                 continue  # "Rio de Janeiro", "São Marco"
             if not message.before(hit.start, "dates.returning"):
                 self.period = self.period or period_text(message.typed(hit.start, hit.end))

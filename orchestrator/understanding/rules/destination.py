@@ -28,6 +28,7 @@ _PREPOSITIONS = {
 _COMMON_ENDING = re.compile(
     r"(?:cao|coes|agem|dade|mento|mente|ndo|ismo|ista|[aei]r|eir[oa]s?|ad[oa]s?)$"
 )
+_LIST_WORDS = ("e", "ou", ",", "/", "-")
 _MOST_WORDS = 5
 _MOST_PLACES = 12
 _MOST_GUESSES = 20  # each costs a search among look-alike names
@@ -108,7 +109,7 @@ def _is_a_place_here(
     start, end = mention.span
     if message.before(start, "trip.named_after"):
         return False
-    if not mention.place.ambiguous:
+    if not mention.place.ambiguous or message.before(start, "trip.region_of"):
         return True
     if message.is_word(end) and message.plain[start] in ("rio", "porto", "colonia", "belem"):
         following = message.words[end]
@@ -126,11 +127,14 @@ def _is_a_place_here(
         )
     if message.stands_alone(start, end) or message.before(start, "trip.at_a_place"):
         return True
+    neighbours = [other.span for other in others[: 3 * _MOST_PLACES] if other is not mention]
     beside = any(
-        abs(other.span.start - end) == 1 or abs(start - other.span.end) == 1
-        for other in others[: 3 * _MOST_PLACES]
+        (other.start == end + 1 and message.word(end) in _LIST_WORDS)
+        or (other.end == start - 1 and message.word(start - 1) in _LIST_WORDS)
+        for other in neighbours
     )
-    return beside or (asked and not message.is_word(end)) or message.word(start - 1) in THINGS
+    after_a_thing = message.word(start - 1) in THINGS and len(others) == 1
+    return beside or (asked and not message.is_word(end)) or after_a_thing
 
 
 def _whole_names(message: Message, found: list[Mention]) -> list[Mention]:
@@ -241,7 +245,7 @@ def _name_from(message: Message, start: int) -> Span | None:
         or message.words[start] in FILLER
     ):
         return None
-    while at < start + _MOST_WORDS and message.is_word(at) and message.plain[at][0].isalpha():
+    while at < start + _MOST_WORDS and message.is_word(at) and message.words[at][0].isalpha():
         word = message.words[at]
         after_land = land is not None and at == land.end and word not in FILLER
         capital = message.capitalised(at) and not message.text.isupper() and word not in PARTICLES
@@ -265,7 +269,7 @@ def _bare_answer(draft: Draft, places: Places) -> list[Mention]:
         words = message.words[start:end]
         if not 0 < len(words) <= _MOST_WORDS or message.within(*run, "trip.not_an_answer"):
             continue
-        if not all(word.replace("'", "").isalpha() for word in words) or not is_pronounceable(
+        if not all(word[0].isalpha() for word in message.plain[start:end]) or not is_pronounceable(
             words[-1]
         ):
             continue

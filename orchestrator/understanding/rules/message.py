@@ -16,7 +16,7 @@ from orchestrator.understanding.rules.spelling import LONGEST_WORD, respell
 from orchestrator.understanding.rules.vocabulary import FILLER, phrase, table
 
 IDENTIFIER = "\0"  # stands in the text for an e-mail, phone or code that was read before the words
-BREAKS = frozenset(",.?:-#")
+BREAKS = frozenset(",.?:-/#")
 _TOKEN = re.compile(
     r"(?P<word>(?<![^\W\d])(?:[pcs]/(?![^\W\d]\b)|r\$|us ?\$|u\$s?)|[^\W\d_]+(?:['’][^\W\d_]+)?)"
     r"|(?P<digits>[0-9]{1,3}(?:\.[0-9]{3}){1,3}(?![0-9])(?:,[0-9]{2})?"
@@ -77,7 +77,7 @@ class Message:
     def _ends_in_an_abbreviation(self) -> bool:
         last = self.plain[-1] if self.plain else ""
         initial = len(last) == 1 and last.isalpha() and len(self.plain) > 1
-        return last in _ABBREVIATIONS or (initial and last not in "neoh")
+        return last in _ABBREVIATIONS or (initial and last not in "noh")
 
     def _join_numbers(self) -> None:
         words, plain, places = self.words, self.plain, self._places

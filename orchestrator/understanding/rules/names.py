@@ -4,7 +4,7 @@ import re
 
 from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
-from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.message import BREAKS, Message, Span
 from orchestrator.understanding.rules.places import Places
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import (
@@ -311,6 +311,10 @@ def _give_company(draft: Draft, span: Span) -> None:
     if suffix := message.at(span.end, "identity.legal_suffix"):
         span = Span(span.start, suffix.end)
     name = re.sub(r"(?i)\bs\.a$", "S.A.", message.typed(*span))
+    # After a label, the full stop ends a sentence; without one, it belongs to "Ltda.".
+    unlabelled = message.word(span.start - 1) in BREAKS
+    if unlabelled and message.plain[span.end - 1 : span.end + 1] == ["ltda", "."]:
+        name += "."
     name = proper(name) if name.islower() else name
     draft.give("company", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
     message.take(*span)

@@ -74,7 +74,7 @@ def read_party(draft: Draft) -> None:
     uncounted_children = stated.uncounted and children is None
     if children is None and (no_children or (adults and not draft.known.children)):
         children = 0
-    if uncounted_children and adults:
+    if adults and (uncounted_children or (asked and _somebody_is_left(message))):
         draft.give("travellers", Why.AMBIGUOUS if asked else None)
     elif max(adults or 0, children or 0, total or 0) > _MOST_TRAVELLERS or total == 0:
         draft.give("travellers", Why.INVALID)
@@ -151,6 +151,8 @@ def _count(message: Message, name: str) -> _Tally:
         if who.startswith("idos") and tally.adults and _explains(message, hit):
             message.take(hit.start, end)
             continue
+        if who.startswith("filh") and message.says("trip.three_generations"):
+            young = False
         if grown := message.at(end, "trip.grown"):
             young, end = False, grown.end
         ages = message.at(end, "trip.ages")
@@ -202,13 +204,18 @@ def _years(words: str) -> list[int]:
     return [0 if months else number(age) for age, months in ages]
 
 
+def _somebody_is_left(message: Message) -> bool:
+    """In "eu e meu xodó" somebody goes whom no rule has counted."""
+    hits = message.find("trip.another")
+    return any(hit.match["who"] not in KNOWN for hit in hits)
+
+
 def _relatives(message: Message, asked: bool) -> _Tally:
     tally = _count(message, "trip.relative")
     for hit in message.take_all("trip.others"):
         tally.unknown += number(hit.match["count"])
     tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)
-    # In "eu e meu xodó" somebody goes whom no rule has counted.
-    tally.uncounted |= any(hit.match["who"] not in KNOWN for hit in message.find("trip.another"))
+    tally.uncounted |= _somebody_is_left(message)
     alone = message.take_all("trip.alone")
     speaker = message.take_all("trip.speaker")
     pair = message.take_all("trip.both_of_us")

@@ -84,7 +84,7 @@ class Places:
 
     def mistyped(self, spelling: str) -> Place | None:
         """The one place that is a slip of the finger away. Short names are too alike to tell."""
-        if len(spelling) < 6:
+        if len(spelling) < 6 or spelling in self._places:
             return None
         sizes = range(len(spelling) - 1, len(spelling) + 2)
         choices = [name for size in sizes for name in self._alike.get((spelling[0], size), ())]

@@ -20,7 +20,7 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
     message.take_all("trip.aside")
     pieces = [piece for run in message.runs() for piece in _pieces(message, run)]
     ranks = [_rank(message, piece, unknown_words) for piece in pieces]
-    vague = [piece for piece in pieces if _EMPTY.issuperset(message.words[slice(*piece)])]
+    vague = [piece for piece in pieces if _is_vague(message, piece)]
     if any(ranks):
         best = ranks.index(max(ranks))
         spans = _with_neighbours(message, pieces, best)
@@ -34,6 +34,11 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
     for span in vague:
         message.take(*span)
     return bool(vague) or message.says("trip.something")
+
+
+def _is_vague(message: Message, span: Span) -> bool:
+    words = [word for word in message.words[slice(*span)] if not word.isdigit()]
+    return bool(words) and _EMPTY.issuperset(words)
 
 
 def _pieces(message: Message, run: Span) -> list[Span]:
