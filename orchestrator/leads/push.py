@@ -33,9 +33,9 @@ async def push_leads(
 ) -> AsyncIterator[tuple[str, Pushed]]:
     """Cases are built anew, so a field map mended since the failure applies."""
     builder, waiting = CaseBuilder(settings, brand), iter(leads)
+    # Taken before any lead is read, so that one that changes meanwhile counts as not pushed.
+    began = book.clock.now().timestamp()
     while batch := list(islice(waiting, BATCH)):
-        # Taken before the call, so that a lead that changes during it counts as not pushed.
-        began = book.clock.now().timestamp()
         payloads = {lead.key: builder.payload(lead.envelope) for lead in batch if not lead.damaged}
         pushed = await push_cases(settings, book.clock, payloads)
         results = {lead.key: pushed.get(lead.key, _DAMAGED) for lead in batch}

@@ -66,6 +66,9 @@ async def test_the_bytes_leave_the_file_and_its_log_under_a_running_server(trip,
             await converse(core, f"c{number}", *(M1_DIALOGUE if number % 3 else BIA))
         assert (await trip(core.environ, "forget", "(11)", "99999-0000")).code == 0
         content = b"".join(path.read_bytes() for path in tmp_path.glob("trip.db*")).lower()
+        with core.database.engine.connect() as connection:
+            # Rewritten, not only zeroed: a page split leaves copies that zeroing misses.
+            assert connection.exec_driver_sql("PRAGMA freelist_count").scalar() == 0
     assert b"mariana@viajebem.com" in content
     assert [
         t for t in ("ana@viajebem.com.br", "99999-0000", *ANA[2:]) if t.encode() in content
