@@ -13,10 +13,10 @@ from rich.text import Text
 
 from orchestrator.errors import SetupError
 from orchestrator.replay import reports
+from orchestrator.replay.batch import playing
 from orchestrator.replay.coverage import coverage_of, missed
 from orchestrator.replay.files import find_fixtures
 from orchestrator.replay.format import json_schema
-from orchestrator.replay.player import Player
 from orchestrator.replay.remote import Target
 from orchestrator.replay.results import Result
 
@@ -50,13 +50,13 @@ def run(args: argparse.Namespace) -> int:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=console, transient=True)
     results, started = [], time.perf_counter()
-    with Player(target) as player:
+    with playing(paths, target) as played:
         if console.is_terminal:
             progress.start()
         try:
-            for path in progress.track(paths, description="Replaying"):
-                results.append(player.play(path))
-                _show(console, results[-1], args.verbose)
+            for result in progress.track(played, len(paths), description="Replaying"):
+                results.append(result)
+                _show(console, result, args.verbose)
         finally:
             if console.is_terminal:
                 progress.stop()

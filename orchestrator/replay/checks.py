@@ -47,6 +47,7 @@ def differences(expect: Expect, seen: Seen, names: set[str]) -> Iterator[Differe
     links = "\n".join(unquote(reply["link"]["url"]) for reply in replies if "link" in reply)
     exact = {
         "state": seen.state,
+        "path": seen.path,
         "asks": seen.asks,
         "authors": [reply["author"] for reply in replies],
         "cards": [card["id"] for reply in replies for card in reply.get("cards", ())],
@@ -112,7 +113,7 @@ def _spaced(text: str) -> str:
 
 def _contains(key: Key, passage: str, text: str, where: str) -> Iterator[Difference]:
     if _spaced(passage) not in _spaced(text):
-        yield Difference(key, f"{key[0]} is not in {where}", passage, text or NOTHING)
+        yield Difference(key, f"not found in {where}", passage, text or NOTHING)
 
 
 def _fields(

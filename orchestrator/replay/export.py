@@ -57,9 +57,21 @@ _FAILURES: dict[ErrorCode, Data] = {
 def fixture_text(database: Database, conversation_id: str) -> str:
     """Raises LookupError for an unknown id."""
     fixture = _Export(read_history(database, conversation_id)).fixture()
-    return yaml.safe_dump(
-        fixture, allow_unicode=True, sort_keys=False, width=100, default_flow_style=None
-    )
+    return yaml.dump(fixture, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20)
+
+
+class _Dumper(yaml.SafeDumper):
+    """One value a line, so that a failure points at it; only short lists share one."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        short = all(isinstance(item, str) and " " not in item for item in sequence)
+        return super().represent_sequence(tag, sequence, short)
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
 def _plain(value: object) -> Data:

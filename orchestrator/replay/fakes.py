@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import cycle
@@ -46,7 +47,7 @@ class Fakes:
 
     def __init__(self, people: Iterable[Slots], keep: Iterable[str]) -> None:
         people = list(people)
-        self._made: dict[tuple[str, str], int] = {}
+        self._made: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._keep = ORDINARY | set(_WORD.findall(fold(" ".join(keep))))
         names = [_WORD.findall(fold(p.name)) for p in people if p.name]
         self._known = {word for name in names for word in name} - PARTICLES
@@ -65,7 +66,8 @@ class Fakes:
 
     def number(self, kind: str, real: str) -> int:
         """1 for the first of its kind, 2 for the next, and the same again for the same one."""
-        return self._made.setdefault((kind, real), 1 + sum(k == kind for k, _ in self._made))
+        made = self._made[kind]
+        return made.setdefault(real, len(made) + 1)
 
     def slots(self, slots: Slots) -> Slots:
         changes: dict[str, object] = {}

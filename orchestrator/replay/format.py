@@ -33,7 +33,7 @@ Fault = Literal[
 INPUTS = ("say", "press", "attach", "together", "resend")
 ACTIONS = (*INPUTS, "login", "wait", "restart", "specialist_writes", "stored_state")
 _UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
-_DURATION = r"(\d{1,9}(?:\.\d+)?) ?(s|min|h|d)[a-z]*"
+_DURATION = r"(\d{1,5}(?:\.\d+)?) ?(s|min|h|d)[a-z]*"
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
 
@@ -189,6 +189,8 @@ class Expect(Section):
     """Only what is written is checked. `null` means "there is none"."""
 
     state: StateName | None = None
+    path: OneOrMore[StateName] = []
+    """Every state that the step was in, from the one where it began."""
     asks: OneOrMore[Ask] = []
     """All that Trip's last message asks for, in order."""
     slots: dict[SlotName, Any] = {}
@@ -211,7 +213,7 @@ class Expect(Section):
     """All the outside calls, in order, each by its first words: `start`, `end Expiration`."""
     sent: OneOrMore[Part] = []
     """Passages of what the step sent to the specialist."""
-    case: dict[str, Any] = {}
+    case: dict[str, Any] = Field({}, min_length=1)
     """Fields of the latest Case that the simulated org received."""
     lead: ExpectedLead | None = None
     error: Text | None = None

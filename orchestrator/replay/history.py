@@ -18,6 +18,10 @@ from states.events import DeadlineReached, Input
 T = TypeVar("T")
 
 
+def fallback_in(marks: list[str]) -> str | None:
+    return next((mark.partition(":")[2] for mark in marks if mark.startswith("fallback:")), None)
+
+
 @dataclass
 class PastTurn:
     input: Input
@@ -41,8 +45,7 @@ class PastTurn:
 
     @property
     def fallback(self) -> str | None:
-        causes = (mark.partition(":")[2] for mark in self.marks if mark.startswith("fallback:"))
-        return next(causes, None)
+        return fallback_in(self.marks)
 
 
 @dataclass(frozen=True)

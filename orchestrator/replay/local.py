@@ -9,6 +9,7 @@ from orchestrator.errors import SetupError
 from orchestrator.replay.customer import Customer, Diverged, Frame
 from orchestrator.replay.files import FixtureFile, Key, Mistake
 from orchestrator.replay.format import Claims, Push, Step, suggestion
+from orchestrator.replay.history import fallback_in
 from orchestrator.replay.outside import QUIET
 from orchestrator.replay.results import Seen
 from orchestrator.replay.setting import site_of, with_settings
@@ -45,6 +46,7 @@ class LocalPlay:
         self._feed: Feed | None = None
         self._handoffs: list[str] = []  # their keys
         self._seen = Seen()
+        self._last_step = 0
 
     @property
     def _runner(self) -> Runner:
@@ -75,7 +77,7 @@ class LocalPlay:
                 await self._stage.give_back(self._server)
 
     async def perform(self, step: Step, where: Key) -> Seen:
-        seen = self._seen = Seen(lead=self._seen.lead)
+        seen = self._seen = Seen()
         self._check_search(step, where)
         if "breaker" in step.fail:
             await self._open_the_breaker()
@@ -95,15 +97,17 @@ class LocalPlay:
         await self._read_frames(record.last_offset)
 
         conversation = record.conversation
-        seen.state, seen.asks, seen.slots = (
-            conversation.state,
-            conversation.asks,
-            conversation.slots,
-        )
-        seen.case = self._org.latest_case
+        seen.state, seen.asks = conversation.state, conversation.asks
+        seen.slots, seen.case = conversation.slots, self._org.latest_case
         self._org.add_calls_to(seen.calls)
         if conversation.handoff and conversation.handoff.key not in self._handoffs:
             self._handoffs.append(conversation.handoff.key)
+        if "lead" in step.expect.model_fields_set:
+            seen.lead = await self._server.latest_lead(self._handoffs)
+        for transitions, marks in await self._server.journal_after(self._last_step):
+            seen.transitions += transitions.split()
+            seen.fallback = fallback_in(marks.splitlines()) or seen.fallback
+        self._last_step = record.last_step
         return seen
 
     def unused(self, step: Step) -> Iterator[Key]:

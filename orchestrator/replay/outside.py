@@ -3,25 +3,24 @@
 import asyncio
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.clock import ManualClock
-from orchestrator.proposals.shelf import Proposals
 from orchestrator.replay.format import Step
 from orchestrator.replay.results import Call, Seen
 from orchestrator.replay.setting import Site
+from orchestrator.runner.performer import Performer
 from orchestrator.runner.visitor import Visitor
 from orchestrator.store.records import StoreUnavailable
 from orchestrator.understanding.model.completer import Message, ModelFailed, Purpose, Schema
 from states.conversation import Conversation
-from states.effects import MakeProposal
-from states.events import Event, Interrupted, Understood
+from states.events import Event, Interrupted
 from states.handoff import Match
 from states.policy import World
 from states.products import Matches, Query
+from states.reading import Reading
 from states.step import step
 from states.turn import Turn
 
@@ -63,17 +62,7 @@ class Outside(Visitor):
     def run_step(self, conversation: Conversation, event: Event, world: World) -> Turn:
         if not isinstance(event, Interrupted) and self.fails("bug"):
             raise PlantedBug
-        if isinstance(event, Understood) and self.step.understood:
-            self.used.add(("understood",))
-            event = replace(event, reading=self.step.understood)
-        turn = step(conversation, event, world)
-        seen = self.seen
-        seen.transitions += turn.transitions
-        seen.lead = turn.lead or seen.lead
-        for kind, _, cause in (mark.partition(":") for mark in turn.marks):
-            if kind == "fallback":
-                seen.fallback = cause
-        return turn
+        return step(conversation, event, world)
 
     async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
         self.seen.calls.append(Call(f"model {purpose}"))
@@ -130,13 +119,19 @@ class WatchedSite:
             raise SiteUnavailable("a scripted failure")
 
 
-def watch_proposals(proposals: Proposals, outside: Outside) -> None:
-    make = proposals.make
+def take_over(performer: Performer, outside: Outside) -> None:
+    """Step in front of the two adapters that `Parts` has no place for."""
+    make, understand = performer.proposals.make, performer.understander.understand
 
-    async def watched(proposal: MakeProposal, *where: Any) -> str:
+    async def make_or_fail(*arguments: Any) -> str:
         outside.seen.calls.append(Call("pdf"))
         if outside.fails("pdf"):
             raise StoreUnavailable("a scripted failure")
-        return await make(proposal, *where)
+        return await make(*arguments)
 
-    proposals.make = watched  # type: ignore[method-assign, assignment]
+    async def understand_as_scripted(*arguments: Any) -> Reading:
+        outside.used.add(("understood",))
+        return outside.step.understood or await understand(*arguments)
+
+    vars(performer.proposals)["make"] = make_or_fail
+    vars(performer.understander)["understand"] = understand_as_scripted

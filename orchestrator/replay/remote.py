@@ -47,7 +47,7 @@ class Target:
 
 
 class RemotePlay:
-    cannot_see = frozenset(("slots", "fallback", "calls", "sent", "case", "lead"))
+    cannot_see = frozenset(("path", "slots", "fallback", "calls", "sent", "case", "lead"))
 
     def __init__(self, target: Target, file: FixtureFile) -> None:
         self._target, self._file = target, file
@@ -69,7 +69,7 @@ class RemotePlay:
             blocked.append((("channel",), "only the `webchat` channel can be played there"))
         if fixture.login and not self._target.jwt_secret:
             blocked.append((("login",), _NO_SECRET))
-        steps, notes = [], []
+        steps, hidden = [], {}
         for index, step in enumerate(fixture.steps):
             for name in sorted(step.model_fields_set - _POSSIBLE):
                 blocked.append((("steps", index, name), f"cannot do `{name}` on a running server"))
@@ -77,10 +77,13 @@ class RemotePlay:
                 blocked.append((("steps", index, "login"), _NO_SECRET))
             if not blocked:
                 steps.append(step)
-                if hidden := sorted(step.expect.model_fields_set & self.cannot_see):
-                    message = f"not visible from outside, so not checked: {', '.join(hidden)}"
-                    notes.append(Problem(file.line_of(("steps", index, "expect")), message))
-        notes += (Problem(file.line_of(key), message) for key, message in blocked)
+                for name in step.expect.model_fields_set & self.cannot_see:
+                    hidden[name, index] = file.line_of(("steps", index, "expect", name))
+        notes = [Problem(file.line_of(key), message) for key, message in blocked]
+        if hidden:
+            names = ", ".join(sorted({name for name, _ in hidden}))
+            message = f"not visible from outside, so not checked: {names}"
+            notes.append(Problem(min(hidden.values()), message))
         return steps, sorted(notes, key=lambda note: note.line)
 
     @asynccontextmanager

@@ -1,6 +1,7 @@
 """What a replay saw."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -30,6 +31,11 @@ class Seen:
     fallback: str | None = None
     case: dict[str, Any] | None = None
     lead: Lead | None = None
+
+    @property
+    def path(self) -> list[str]:
+        ends = (arrow.split("/")[end] for arrow in self.transitions for end in (0, -1))
+        return [state for state, _ in groupby(ends)] or [self.state]
 
     @property
     def replies(self) -> list[Message]:

@@ -7,10 +7,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from orchestrator.catalog.accounts import LAYOUT as ACCOUNT_COLUMNS
 from orchestrator.catalog.accounts import LocalAccounts, read_accounts
+from orchestrator.catalog.products import LAYOUT as PRODUCT_COLUMNS
 from orchestrator.catalog.products import parse_product, read_catalog
 from orchestrator.catalog.search import LocalCatalog
-from orchestrator.catalog.tables import BadFile, Problem
+from orchestrator.catalog.tables import BadFile, Layout, Problem, columns
 from orchestrator.replay.files import FixtureFile, Key, Mistake
 from orchestrator.replay.format import suggestion
 from orchestrator.settings import HandoffSettings, Settings
@@ -100,7 +102,7 @@ def _catalog(source: _Source) -> tuple[dict[str, Product], LocalCatalog]:
     if isinstance(source, tuple):
         products = _from_file("catalog", source[0], read)
     else:
-        products = _from_rows("catalog", source or "[]", parse_product)
+        products = _from_rows("catalog", PRODUCT_COLUMNS, source or "[]", parse_product)
     return {product.id: product for product in products}, LocalCatalog(products)
 
 
@@ -111,7 +113,7 @@ def _accounts(source: _Source) -> LocalAccounts | None:
     if isinstance(source, tuple):
         return _from_file("accounts", source[0], read_accounts)
     accounts = LocalAccounts()
-    _from_rows("accounts", source, accounts.add)
+    _from_rows("accounts", ACCOUNT_COLUMNS, source, accounts.add)
     return accounts
 
 
@@ -125,12 +127,17 @@ def _from_file(name: str, path: Path, read: Callable[[Path], tuple[T, list[Probl
     return content
 
 
-def _from_rows(name: str, rows: str, read: Callable[[dict[str, Any]], T]) -> list[T]:
+def _from_rows(
+    name: str, layout: Layout, rows: str, read: Callable[[dict[str, Any]], T]
+) -> list[T]:
     items = []
     for index, row in enumerate(json.loads(rows)):
         try:
             if not isinstance(row, dict):
                 raise ValueError("it must be a mapping such as `{id: A1, ...}`")
+            known = columns(layout, tuple(row)).values()
+            if unknown := next((key for key in row if key not in known), None):
+                raise ValueError(f"unknown key `{unknown}`; {suggestion(unknown, layout.headers)}")
             items.append(read(row))
         except (ValueError, BadFile) as error:
             raise Mistake((name, index), f"bad row: {error}") from None

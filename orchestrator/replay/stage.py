@@ -1,7 +1,7 @@
 """What replays share because it is costly to make: the stand-ins, and assembled servers."""
 
 import sqlite3
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy import Connection, event, update
+from sqlalchemy import Connection, event, select, update
 from sqlmodel import SQLModel
 
 from orchestrator.app import Parts, assemble, pick_specialists
@@ -17,13 +17,14 @@ from orchestrator.core import Core
 from orchestrator.demo.hosting import hosted
 from orchestrator.replay.loop import skip
 from orchestrator.replay.org import ReplayOrg
-from orchestrator.replay.outside import Outside, WatchedSite, watch_proposals
+from orchestrator.replay.outside import Outside, WatchedSite, take_over
 from orchestrator.replay.setting import WHATSAPP_NUMBER, Site
 from orchestrator.replay.specialists import OtherSpecialists
 from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
 from orchestrator.store import codec
-from orchestrator.store.tables import ConversationRow, MetaRow
+from orchestrator.store.tables import ConversationRow, LeadRow, MetaRow, table
 from states.conversation import Conversation
+from states.handoff import Envelope, Lead, Result
 
 MOST_KEPT = 32
 
@@ -45,6 +46,21 @@ class Server:
     setup: Setup
     core: Core
     running: AsyncExitStack
+
+    async def journal_after(self, step: int) -> list[Any]:
+        """Each later step's transitions and marks. A step that was never committed has none."""
+        query = "SELECT transitions, marks FROM journal WHERE step > :step ORDER BY step"
+        return await self.core.store.run(
+            lambda connection: list(connection.exec_driver_sql(query, {"step": step}))
+        )
+
+    async def latest_lead(self, keys: Sequence[str]) -> Lead | None:
+        rows = await self.core.store.run(lambda db: db.execute(select(table(LeadRow))).all())
+        if not rows:
+            return None
+        row = max(rows, key=lambda row: keys.index(row.key))
+        result = codec.load(Result, row.result) if row.result else None
+        return Lead(codec.load(Envelope, row.envelope), row.outcome, result)
 
     def overwrite(self, conversation: Conversation) -> None:
         """Change what is stored while the server is down."""
@@ -97,8 +113,7 @@ class Stage:
             return await self.start(setup, self._folder / f"{next(self._numbers)}.db")
         specialists = server.core.specialists
         assert isinstance(specialists, dict)
-        for specialist in specialists.values():
-            await specialist.aclose()
+        await _hang_up(server.core)
         specialists.update(pick_specialists(server.core.environ, self.outside.clock))
         await server.core.store.run(_empty)
         return server
@@ -121,8 +136,9 @@ class Stage:
         )
         core = self._assemble(await self.others.added_to(setup.environ), parts, database)
         event.listen(core.database.engine, "connect", _skip_flushes)
-        watch_proposals(core.performer.proposals, outside)
+        take_over(core.performer, outside)
         running = AsyncExitStack()
+        running.push_async_callback(_hang_up, core)
         await running.enter_async_context(core.running())
         return Server(setup, core, running)
 
@@ -145,6 +161,12 @@ async def open_stage() -> AsyncIterator[Stage]:
         stage = Stage(Path(folder))
         async with stage.opened():
             yield stage
+
+
+async def _hang_up(core: Core) -> None:
+    """Each fixture gets new clients, which the core does not know that it must close."""
+    for specialist in core.specialists.values():
+        await specialist.aclose()
 
 
 def _skip_flushes(connection: Any, _: object) -> None:
