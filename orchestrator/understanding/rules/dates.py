@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from orchestrator.understanding.rules.calendar import exact
 from orchestrator.understanding.rules.days import Day, DayFinder, Mention, may_name_a_time
 from orchestrator.understanding.rules.draft import Draft
 from states.slots import Ask, Why
@@ -33,6 +34,8 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     start = mention.start
     if message.before(start, "dates.other_event") or message.before(start, "dates.denied"):
         return None
+    if message.words[start].isdigit() and message.before(start, "dates.street"):
+        return None  # "avenida 9 de Julho"
     back = message.before(start, "dates.returning")
     if back and not message.before(start, "dates.not_returning"):
         message.take(back.start, start)
@@ -55,4 +58,5 @@ def _choose(draft: Draft, starts: list[Mention]) -> Day:
             chosen = mention
         elif "ou" in message.words[slice(*between)] and mention.day != chosen.day:
             return Why.AMBIGUOUS
-    return chosen.day
+    day = chosen.day
+    return day if isinstance(day, Why) else exact(day.day, day.month, day.year, draft.today)

@@ -78,12 +78,8 @@ def _give(draft: Draft, stops: list[Mention], adds: bool) -> None:
 
 def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
     """The places to visit, without those that only say where another one is."""
-    if (
-        len(found) > 1
-        and found[0].place.ambiguous
-        and message.word(found[0].span.start - 1) == "de"
-    ):
-        found = found[1:]  # "doces de Belém em Lisboa"
+    if len(found) > 1 and _only_describes(message, found[0], found[1]):
+        found = found[1:]
     stops = [found[0]]
     for previous, mention in pairwise(found):
         between = (previous.span.end, mention.span.start)
@@ -101,6 +97,14 @@ def _itinerary(message: Message, found: list[Mention]) -> list[Mention]:
         elif listed or words in ([","], ["/"], [":"], ["-"]) or (located and len(words) > 2):
             stops.append(mention)
     return stops
+
+
+def _only_describes(message: Message, first: Mention, second: Mention) -> bool:
+    """In "doces de Belém em Lisboa", the first name says what kind, and the second where."""
+    if message.word(first.span.start - 1) != "de" or second.place.country:
+        return False
+    apart = first.place.ambiguous or second.span.start - first.span.end > 2
+    return apart and message.word(second.span.start - 1) in _PREPOSITIONS
 
 
 def _is_a_place_here(

@@ -4,6 +4,7 @@ from typing import Literal
 
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.product import names_a_thing
 from orchestrator.understanding.rules.vocabulary import FILLER, word_set
 from states.products import PlanKind
 from states.reading import Intent, Topic
@@ -39,7 +40,7 @@ def wants_a_person(draft: Draft) -> bool:
         if Ask.PHONE not in draft.asks:
             calls = message.take_all("intents.call_me")
             wanted |= any(not message.before(hit.start, "intents.person_denied") for hit in calls)
-        wanted = wanted or _only_names_one(draft)
+        wanted = wanted or _only_names_one(draft) or _turns_to_the_staff(draft)
         message.take_all("intents.person_declined")
     return wanted
 
@@ -47,9 +48,9 @@ def wants_a_person(draft: Draft) -> bool:
 def _only_names_one(draft: Draft) -> bool:
     """The whole of a clause is "atendente", or "humano, por favor"."""
     message = draft.message
+    others = [word for word in message.words if word.isalnum() and word not in FILLER]
     for hit in message.find("intents.person_alone"):
         vague = message.at(hit.start, "intents.person_if_browsing")
-        others = [word for word in message.words if word.isalnum() and word not in FILLER]
         if vague and (
             not draft.browsing or len(others) > hit.end - hit.start or "phone" in draft.values
         ):
@@ -58,6 +59,13 @@ def _only_names_one(draft: Draft) -> bool:
             message.take(hit.start, hit.end)
             return True
     return False
+
+
+def _turns_to_the_staff(draft: Draft) -> bool:
+    message = draft.message
+    if not draft.browsing or names_a_thing(message) or message.says("intents.staff_described"):
+        return False
+    return bool(message.take_all("intents.staff_named"))
 
 
 def command(draft: Draft) -> Intent | None:

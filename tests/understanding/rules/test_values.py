@@ -48,6 +48,7 @@ def test_one_unlabelled_line_gives_a_whole_identity():
         ("31/02", "start_date", "start_date", Why.INVALID),
         ("10/13/2027", "start_date", "start_date", Why.INVALID),
         ("10/05/2020", "start_date", "start_date", Why.PAST),
+        ("páscoa de 2999", "start_date", "start_date", Why.INVALID),
         ("ontem", "start_date", "start_date", Why.PAST),
         ("em maio", "start_date", "start_date", Why.NEEDS_DAY),
         ("no carnaval", "start_date", "start_date", Why.NEEDS_DAY),
