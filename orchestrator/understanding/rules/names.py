@@ -181,7 +181,10 @@ def _read_full_name(draft: Draft, people: list[Span], wants_company: bool) -> No
             continue
         first = message.plain[span.start]
         alike = message.typed(*span)[:3].lower() == short[:3].lower()
-        if first in FIRST_NAMES and (alike or not wants_company):
+        personal = _likeness(message, span) > 0
+        if (alike and (personal or not wants_company)) or (
+            first in FIRST_NAMES and not wants_company
+        ):
             _give_name(draft, span)
             return
 
