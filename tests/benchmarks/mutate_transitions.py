@@ -72,6 +72,8 @@ def main():
         if failing := [str(result.path) for result in results if not result.ok]:
             print("Left out, since they fail unchanged:", *failing)
         takers, lengths = coverage_of(results), {r.path: len(r.steps) for r in results}
+        control, passing = arrows()[0], [result.path for result in results if result.ok]
+        assert not noticed(player, control, control, passing), "an unchanged rebuild must pass"
         for arrow in arrows():
             rivals = [a for a in arrows() if (a.source, a.event) == (arrow.source, arrow.event)]
             for kind, detail, mutant in mutants(arrow):
