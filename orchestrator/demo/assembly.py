@@ -53,7 +53,7 @@ async def assembled(given: Environ, database: Path) -> AsyncIterator[Demo]:
     simulator = LastingSimulator(Path(f"{database}-specialist"))
     async with hosted(simulator.app) as url:
         core = assemble(demo_environ(given, database) | simulator.environ(url))
-        app = web_app(core, extra_routes=page.routes(core, simulator), open_console=False)
+        app = web_app(core, extra_routes=page.routes(core, simulator), open_console=True)
         # The console is open, so another site must not reach it by pointing its name at loopback.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
         yield Demo(core, app, simulator)

@@ -1,0 +1,1 @@
+"""The console: real traffic, conversations and leads, for product and operators."""

@@ -1,0 +1,1 @@
+"""Pictures and tables of the machine, drawn from the machine itself."""
