@@ -1,4 +1,4 @@
-"""Lists of conversations, newest first. Each gives one row more than a page, if there is one."""
+"""Lists of conversations, newest first, with one row more than a page if there is one."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from orchestrator.store.tables import ConversationRow, JournalRow, MarkRow, tabl
 from states.events import SpecialistFailed
 
 PAGE = 50
-UNDELIVERED = "undelivered"
+MISSED, UNDELIVERED = "missed:", "undelivered"
 
 _marks, _conversations, _journal = table(MarkRow), table(ConversationRow), table(JournalRow)
 
@@ -53,6 +53,14 @@ def _page(database: Database, found: Select[Any], page: int) -> list[Any]:
     query = query.join(_conversations, _conversations.c.id == chosen.c.key)
     with database.engine.connect() as connection:
         return list(connection.execute(query.order_by(chosen.c.at.desc(), chosen.c.key.desc())))
+
+
+def missed_searches(database: Database) -> Sequence[str]:
+    """Their labels. A range of letters uses the key under any collation; LIKE does not."""
+    label = _marks.c.label
+    query = select(label).where(label > "missed", label < "missee").distinct()
+    with database.engine.connect() as connection:
+        return connection.scalars(query).all()
 
 
 def delivery_faults(database: Database, conversations: Sequence[str]) -> dict[str, list[str]]:

@@ -12,12 +12,17 @@ PERSONAL_SLOTS = ("name", "email", "phone", "company", "cnpj", "special_needs", 
 
 
 class Masks(Fakes):
-    def __init__(self, people: Iterable[Slots], keep: Iterable[str] = ()) -> None:
+    """`strangers` are words that may be names. They are hidden unless ordinary, or in `keep`."""
+
+    def __init__(
+        self, people: Iterable[Slots], keep: Iterable[str] = (), strangers: Iterable[str] = ()
+    ) -> None:
         people = list(people)
         # Health details are looked for as whole phrases, as a company's name is.
         needs = [Slots(company=person.special_needs) for person in people]
         places = (place or "" for p in people for place in (p.destination, *p.extra_destinations))
         super().__init__([*people, *needs], [*keep, *places])
+        self._certain |= set(re.findall(r"[^\W\d_]{3,}", fold(" ".join(strangers)))) - self._keep
 
     def _detail(self, match: re.Match[str]) -> str:
         return match[0] if match.lastgroup == "kept" else HIDDEN

@@ -13,7 +13,7 @@ from starlette.responses import RedirectResponse, Response, StreamingResponse
 from orchestrator.console import listing
 from orchestrator.console.facts import Facts
 from orchestrator.console.html import HEADERS, link, render
-from orchestrator.console.listing import PAGE, UNDELIVERED
+from orchestrator.console.listing import MISSED, PAGE, UNDELIVERED
 from orchestrator.console.masks import Masks
 from orchestrator.console.story import read_story
 from orchestrator.console.tally import PERIODS, Tallies, Tally, labels_of, start_of
@@ -32,7 +32,6 @@ from states.slots import Ask
 
 log = logging.getLogger(__name__)
 
-_MISSED = "missed:"
 _OLD_SECONDS = 300  # a page with older figures reloads itself until they are replaced
 _MOST_PAGES, _MOST_LABELS = 100_000, 20
 _BY_LABEL = {mark_of(transition.id): transition for transition in machine_graph().transitions}
@@ -113,10 +112,10 @@ class Pages:
         page, reveal = _page(request), _reveals(request)
 
         def values(tally: Tally) -> dict[str, Any]:
-            missed = tally.under(_MISSED)
+            missed = tally.under(MISSED)
             ranked = sorted(missed.items(), key=lambda item: (-item[1], item[0]))
             rows = [
-                (words if reveal else _masked_search(words), number, mark_of(_MISSED + words))
+                (words if reveal else _masked_search(words), number, mark_of(MISSED + words))
                 for words, number in ranked[(page - 1) * PAGE : page * PAGE]
             ]
             return {"rows": rows, "total": len(ranked), "more": len(ranked) > page * PAGE}
@@ -130,9 +129,9 @@ class Pages:
         since, wanted = start_of(period, self._clock), labels
         # A search goes by a digest, which keeps the customer's words out of addresses and logs.
         if search := request.query_params.get("search"):
-            tally, _ = self._tallies.get(period)
-            missed = (_MISSED + words for words in tally.under(_MISSED)) if tally else ()
-            wanted = [label for label in missed if mark_of(label) == search] or [search]
+            missed = listing.missed_searches(self._database)
+            if not (wanted := [label for label in missed if mark_of(label) == search]):
+                raise HTTPException(404, "There is no such search. It may have been erased.")
         if wanted:
             rows = listing.marked(self._database, wanted, since, page)
         else:

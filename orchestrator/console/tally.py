@@ -28,7 +28,7 @@ PERIODS = {
     "month": ("30 days", timedelta(days=30)),
     "all": ("All", None),
 }
-_PATIENCE = 0.15  # seconds that a page waits for a new count
+_PATIENCE = 0.1  # seconds that a page waits for a new count
 _REST, _LEAST_REST = 10, 3  # after a slower count: times its own duration, and seconds
 
 _marks, _conversations = table(MarkRow), table(ConversationRow)
@@ -91,12 +91,12 @@ def count(database: Database, clock: Clock, period: str) -> Tally:
         return Tally(
             now,
             run(begun).scalar_one(),
-            Counter(dict(run(each).tuples().all())),
+            Counter(dict(run(each).all())),
             {
                 group: run(distinct.where(_marks.c.label.in_(group))).scalar_one()
                 for group in groups
             },
-            Counter(dict(run(stops).tuples().all())),
+            Counter(dict(run(stops).all())),
         )
 
 

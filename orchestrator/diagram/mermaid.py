@@ -10,7 +10,7 @@ from orchestrator.diagram.views import MOMENTS, causes, story
 
 def _label(*paragraphs: str) -> str:
     """Mermaid reads punctuation as syntax, even in a label, so it is written as entities."""
-    lines = (line for text in paragraphs for line in textwrap.wrap(text.replace("`", ""), 34))
+    lines = (line for text in paragraphs for line in textwrap.wrap(text.replace("`", ""), 27))
     return "<br>".join(re.sub(r'["#;:<>&]', lambda m: f"#{ord(m[0])};", line) for line in lines)
 
 

@@ -16,6 +16,7 @@ from sqlmodel import SQLModel
 
 from orchestrator.console.tally import count, labels_of
 from orchestrator.diagram.graph import machine_graph
+from states.arrows import mark_of
 from tests.support.console import BEARER, served_console
 from tests.support.journeys import JOURNEYS
 from tests.support.postgres import new_database
@@ -56,6 +57,7 @@ def pages():
         "all transitions": "?view=table",
         "funnel": "/funnel",
         "empty searches": "/searches",
+        "one search": f"/conversations?search={mark_of('missed:passeio de balão — capadócia')}",
         "conversations": "/conversations",
         "busiest arrow": f"/conversations?mark={busiest}",
         "overview arrow": f"/conversations?mark={several}",

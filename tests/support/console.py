@@ -52,9 +52,9 @@ class Served:
 
 
 @asynccontextmanager
-async def served_console(directory, *, completer=None, **settings):
+async def served_console(directory, **settings):
     async with simulated_org() as (simulator, org):
         environ = environ_for(directory, TRIP_CONSOLE_TOKEN=TOKEN) | org | settings
-        core = assemble(environ, Parts(ManualClock(START), sample_site(), completer))
+        core = assemble(environ, Parts(ManualClock(START), sample_site()))
         async with hosted(web_app(core)) as url, httpx.AsyncClient(base_url=url) as client:
             yield Served(core, simulator, url, client)
