@@ -14,6 +14,7 @@ from orchestrator.settings import Settings
 from orchestrator.specialists.summary import describe_request
 from states.conversation import Channel, Conversation
 from states.events import Action, ButtonPressed, CustomerInput, CustomerWrote, FileAttached
+from states.policy import TRIP_REQUIRED, missing
 from states.products import Product, Query
 from states.replies import Button, LinkKind, Relayed, Reply
 from states.slots import Ask, Budget, Rejection
@@ -198,6 +199,9 @@ class Wording:
             values["wanted"] = _wanted(conversation)
         if "{items}" in text:
             values["items"] = _listed(_TEXT["items"][ask] for ask in asks)
+        if "{lacking}" in text:
+            lacking = missing(conversation.slots, TRIP_REQUIRED)
+            values["lacking"] = _listed(_TEXT["items"][ask] for ask in lacking)
         if "{products}" in text and conversation.plan:
             values["products"] = "\n".join(
                 phrase("plan_line", name=product.name, price=_price(product))

@@ -47,11 +47,13 @@ class Conversation:
     slots: Slots = field(default_factory=Slots)
     sources: dict[str, Source] = field(default_factory=dict)
     briefing: tuple[str, ...] = ()
+    remark: str = ""  # the last thing that Trip could not help with: M2's likely topic
     summary: str | None = None  # the model's; dropped when a value that it may hold changes
     trip_sent: bool = False  # so the next request starts a new trip
 
     query: Query | None = None
     request_text: str = ""  # set while a typed request is being searched
+    search_failed: bool = False
     shown: tuple[Product, ...] = ()
     empty_search: str | None = None
     plan: Plan | None = None

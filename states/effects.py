@@ -52,7 +52,7 @@ class MakeProposal:
 class LookUpAccount:
     """Look up the account and the agency"""
 
-    user: Match | None  # already settled, by the login or by "I have no account"
+    user: Match | None  # from the login, or the customer's word that there is no account
     email: str
     cnpj: str | None = None
 

@@ -1,7 +1,7 @@
 """The conditions on the machine's transitions. Each docstring is the diagram's label."""
 
 from states import policy
-from states.conversation import Channel
+from states.conversation import Cause, Channel
 from states.events import (
     Action,
     ButtonPressed,
@@ -12,7 +12,7 @@ from states.events import (
 )
 from states.handoff import Line, Moment, Status
 from states.reading import Intent
-from states.slots import Ask, Source, merge
+from states.slots import IDENTITY_SLOTS, Ask, Source, merge
 from states.turn import Turn
 
 SMALL_TALK = (Intent.GREETING, Intent.THANKS)
@@ -33,6 +33,14 @@ def _names_a_request(turn: Turn) -> bool:
     )
 
 
+def _asks_about_another_product(turn: Turn) -> bool:
+    return "?" in turn.said and _names_a_request(turn)
+
+
+def _answers_the_question(turn: Turn) -> bool:
+    return any(map(turn.reading.values.answers, turn.conversation.asks))
+
+
 def _identity_missing_after(turn: Turn) -> tuple[Ask, ...]:
     slots = merge(turn.conversation.slots, turn.reading.values)
     return policy.missing(slots, policy.identity_required(slots))
@@ -48,7 +56,8 @@ def asks_for_a_person(turn: Turn) -> bool:
 
 def accepts_the_offer(turn: Turn) -> bool:
     """accepts the offer of a specialist"""
-    return turn.conversation.offer is not None and turn.reading.intent is Intent.YES
+    accepts = turn.reading.intent is Intent.YES and not _asks_about_another_product(turn)
+    return turn.conversation.offer is not None and accepts
 
 
 def declines_the_offer(turn: Turn) -> bool:
@@ -80,8 +89,10 @@ def raises_a_proposal_issue(turn: Turn) -> bool:
 
 def wants_more_or_a_retry(turn: Turn) -> bool:
     """asks for more options, or to try the search again"""
-    wants = turn.reading.intent in (Intent.MORE, Intent.RETRY)
-    return wants and turn.conversation.query is not None and not _names_a_request(turn)
+    intent, conversation = turn.reading.intent, turn.conversation
+    retries = conversation.search_failed and intent is Intent.YES
+    wants = retries or intent in (Intent.MORE, Intent.RETRY)
+    return wants and conversation.query is not None and not _names_a_request(turn)
 
 
 def works_on_the_plan(turn: Turn) -> bool:
@@ -91,12 +102,13 @@ def works_on_the_plan(turn: Turn) -> bool:
         return False
     if reading.add or reading.remove:
         return True
-    if plan is None or _names_a_request(turn):
+    if plan is None or conversation.trip_sent or _names_a_request(turn):
         return False
     if conversation.asks == (Ask.TRAVELLERS,) and reading.values.travellers:
         return True
-    confirms = reading.intent in (Intent.YES, Intent.PLAN) and bool(plan.products)
-    return confirms or reading.intent is Intent.DONE
+    agrees = reading.intent is Intent.YES and conversation.asks == (Ask.PRODUCTS,)
+    wants_it_priced = reading.intent is Intent.PLAN and not plan.delivered
+    return reading.intent is Intent.DONE or (bool(plan.products) and (agrees or wants_it_priced))
 
 
 def makes_a_request(turn: Turn) -> bool:
@@ -112,9 +124,18 @@ def says_something_aside(turn: Turn) -> bool:
     reading = turn.reading
     if reading.source is Source.BUTTON:
         return not reading.values.known() and turn.conversation.asks != (Ask.CONFIRM,)
+    if reading.intent is Intent.SEARCH:
+        return _asks_about_another_product(turn) and not _answers_the_question(turn)
     return reading.intent in QUESTIONS or (
         reading.intent in SMALL_TALK and not reading.values.known()
     )
+
+
+def changes_the_product(turn: Turn) -> bool:
+    """now wants another product (not in M2)"""
+    reading, known = turn.reading, turn.conversation.slots.product
+    replaces = reading.corrects and reading.values.product not in (None, known)
+    return replaces and turn.handoff.offer.moment is not Moment.M2
 
 
 def refuses_to_identify(turn: Turn) -> bool:
@@ -130,7 +151,10 @@ def accepts_a_partial_handoff(turn: Turn) -> bool:
 
 def gives_the_missing_identity(turn: Turn) -> bool:
     """gives the value that identification lacked"""
-    return any(map(turn.reading.values.answers, turn.conversation.asks))
+    result, reading = turn.handoff.result, turn.reading
+    lacked = result is not None and result.summary == Cause.NOT_IDENTIFIED
+    gives = not reading.values.known().keys().isdisjoint(IDENTITY_SLOTS)
+    return lacked and gives and reading.intent is not Intent.REFUSE
 
 
 def asks_for_something_else(turn: Turn) -> bool:

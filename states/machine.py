@@ -152,13 +152,14 @@ class TripMachine(StateChart[Position]):
         on(state, Interrupted, do=[hear.apologise])
 
         on(state, Understood, g.cancels, to=discovering,
-           do=[c.abandon_the_handoff, c.say_it_is_cancelled, d.ask_what_is_pending])
+           do=[c.abandon_the_handoff, d.drop_the_request, d.ask_what_is_pending])
         on(state, Understood, g.restarts, to=discovering,
            do=[c.abandon_the_handoff, hear.forget_everything, d.ask_what_is_pending])
         on(state, Understood, g.asks_for_a_person,
            do=[hear.note_values, c.switch_to_m2], then=NextStep)
-        on(state, Understood, g.says_something_aside,
-           do=[hear.note_values, hear.answer_the_aside], then=NextStep)
+        on(state, Understood, g.changes_the_product,
+           to=discovering, do=[c.abandon_the_handoff, d.note_the_request], then=RequestNoted)
+        on(state, Understood, g.says_something_aside, do=[c.deal_with_the_aside], then=NextStep)
         on(state, NextStep, g.access_gate_refuses,
            to=discovering, do=[c.refuse_by_the_access_gate, d.ask_what_is_pending])
     del state
@@ -243,7 +244,7 @@ class TripMachine(StateChart[Position]):
        to=identifying_account, do=[c.resume_the_handoff, hear.note_values], then=NextStep)
     on(fallback_whatsapp, Understood, g.asks_for_something_else, to=discovering, then=Understood)
     on(fallback_whatsapp, Understood,
-       do=[hear.note_values, hear.answer_the_aside, c.repeat_the_link])
+       do=[c.keep_late_values, hear.answer_the_aside, c.repeat_the_link])
 
     # --- ended ---
     on(ended, CustomerWrote, to=discovering, then=CustomerWrote)

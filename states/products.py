@@ -48,6 +48,7 @@ class Plan:
     kind: PlanKind
     products: tuple[Product, ...] = ()
     finished: bool = False  # the customer has said that the choice is complete
+    delivered: bool = False  # as a PDF, so a request for a proposal now means another one
 
     @property
     def unpriced(self) -> tuple[Product, ...]:

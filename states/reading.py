@@ -50,7 +50,9 @@ class Reading:
     intent: Intent = Intent.UNKNOWN
     values: Slots = field(default_factory=Slots)  # only what this message says; with any intent
     rejected: tuple[Rejection, ...] = ()
-    corrects: bool = False  # amends what was said before: "na verdade...", "e em Roma?"
+    corrects: bool = False  # amends what was said before: "na verdade..."
+    follows_on: bool = False  # carries the last request over: "e em Roma?"
+    dropped_places: tuple[str, ...] = ()  # known destinations that are no longer wanted
     plan: PlanKind | None = None  # the message speaks of a custom tour or quote; with any intent
     add: tuple[str, ...] = ()  # product ids
     remove: tuple[str, ...] = ()

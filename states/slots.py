@@ -142,6 +142,8 @@ class Slots:
 
 SLOT_NAMES = tuple(field.name for field in fields(Slots))
 IDENTITY_SLOTS = SLOT_NAMES[: SLOT_NAMES.index("destination")]
+TRIP_SLOTS = SLOT_NAMES[len(IDENTITY_SLOTS) :]
+TRANSFER_SLOTS = SLOT_NAMES[SLOT_NAMES.index("outbound_from") :]
 
 
 class Why(StrEnum):
@@ -179,6 +181,8 @@ def merge(old: Slots, new: Slots) -> Slots:
         changes["destination_preposition"] = new.destination_preposition
     if new.start_date and old.start_date:
         changes["period"] = new.period
+        if old.outbound_date == old.start_date:
+            changes.setdefault("outbound_date", new.start_date)
     if new.has_special_needs is False:
         changes["special_needs"] = None
     return replace(old, **changes | _party(old, new))

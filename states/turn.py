@@ -35,6 +35,11 @@ class Turn:
         return self.event_as(Understood).reading
 
     @property
+    def said(self) -> str:
+        """The message that was read; empty for a button."""
+        return self.event_as(Understood).text
+
+    @property
     def handoff(self) -> Handoff:
         assert self.conversation.handoff
         return self.conversation.handoff

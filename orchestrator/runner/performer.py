@@ -157,7 +157,10 @@ class Performer:
         accounts = self.accounts
         if accounts is None:
             return Account(request.user or _UNKNOWN, _UNKNOWN if request.cnpj else None)
-        user = request.user or await _or_unknown(accounts.by_email(request.email))
+        user = request.user
+        if user is None or user.presence is not Presence.EXISTING:
+            # People forget that they have an account, and a second one would be made.
+            user = await _or_unknown(accounts.by_email(request.email))
         agency = await _or_unknown(accounts.by_cnpj(request.cnpj)) if request.cnpj else None
         return Account(user, agency)
 

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import time
 from enum import StrEnum
 from importlib.resources import files
 from typing import Any
 
+from orchestrator.text import fold
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
 from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
@@ -16,6 +16,7 @@ from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
 TEXTS: dict[str, Any] = tomllib.loads(files("prompts").joinpath("handoff.toml").read_text("utf-8"))
 LONGEST_REQUEST = 300
 NEW_WORDS = 3  # a message with this many that the summary lacks is worth quoting
+TOPIC_WORDS = 2  # besides those that only ask for a person
 LOOSE_KEYS = (
     "trip_session_id",
     "handoff_reason",
@@ -195,7 +196,10 @@ def _template_summary(envelope: Envelope) -> str:
         opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
         if slots.product or _where_and_when(slots):
             return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"
-        return str(opening)
+        asking = set(_SUMMARY["asking_words"])
+        topics = (t for t in envelope.briefing if len(_long_words(t) - asking) >= TOPIC_WORDS)
+        topic = next(topics, "")[:LONGEST_REQUEST]
+        return f"{opening}. {_SUMMARY['topic'].format(words=topic)}" if topic else str(opening)
     kind = "M4" if envelope.moment is Moment.M4 else envelope.reason
     sentence = " ".join((_SUMMARY.get(kind, _SUMMARY[Reason.QUOTE]), *_where_and_when(slots)))
     products = ", ".join(product.name for product in envelope.chosen) or slots.product
@@ -224,8 +228,7 @@ def _where_and_when(slots: Slots) -> list[str]:
 
 
 def _long_words(text: str) -> set[str]:
-    unaccented = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
-    return set(re.findall(r"[a-z]{4,}", unaccented))
+    return set(re.findall(r"[a-z]{4,}", fold(text)))
 
 
 def _issue(issue: PendingIssue) -> str:

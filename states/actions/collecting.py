@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import replace
 
 from states import policy
-from states.actions.listening import add_to_briefing, forget_trip, take_values
+from states.actions import trips
+from states.actions.listening import answer_the_aside, take_values
 from states.arrows import calls
 from states.buttons import buttons_for
 from states.conversation import Cause
@@ -57,6 +58,12 @@ def give_whatsapp(turn: Turn, cause: Cause, phrase: str, asks: tuple[Ask, ...] =
 # Consent
 
 
+def _note_the_topic(turn: Turn) -> None:
+    trips.add_to_briefing(turn, turn.conversation.remark)
+    trips.add_to_briefing(turn, turn.said)
+    turn.update(remark="")
+
+
 def _person_offer(turn: Turn, earlier: Offer | None) -> Offer:
     plan = turn.conversation.plan
     quoting = PlanKind.QUOTE in (turn.reading.plan, plan and plan.kind)
@@ -66,15 +73,14 @@ def _person_offer(turn: Turn, earlier: Offer | None) -> Offer:
 
 def note_what_it_is_about(turn: Turn) -> None:
     """note the values given"""
-    said, known = turn.reading.values, turn.conversation.slots
-    if turn.conversation.trip_sent and said.destination not in (None, known.destination):
-        forget_trip(turn)
-    take_values(turn, said)
+    if trips.moves_elsewhere(turn) and not turn.reading.corrects:
+        trips.forget_trip(turn)
+    take_values(turn, turn.reading.values)
 
 
 def take_the_request_as_consent(turn: Turn) -> None:
     """take the request as consent (M2)"""
-    add_to_briefing(turn)
+    _note_the_topic(turn)
     turn.update(offer=_person_offer(turn, turn.conversation.offer))
     turn.draft(opening=("of_course",))
     turn.marks.append(f"offered:{Moment.M2}")
@@ -101,7 +107,8 @@ def switch_to_m2(turn: Turn) -> None:
     else:
         turn.update_handoff(offer=_person_offer(turn, handoff.offer))
         turn.marks += (f"offered:{Moment.M2}", f"consented:{Moment.M2}")
-    turn.draft(opening=("person_coming",))
+        _note_the_topic(turn)
+    turn.draft(opening=("of_course",))
 
 
 def abandon_the_handoff(turn: Turn) -> None:
@@ -110,17 +117,12 @@ def abandon_the_handoff(turn: Turn) -> None:
     conclude(turn, Outcome.ABANDONED, result)
 
 
-def say_it_is_cancelled(turn: Turn) -> None:
-    """say that it is cancelled"""
-    plan = turn.conversation.plan
-    turn.update(plan=plan if plan and plan.products else None)
-    turn.draft(opening=("cancelled",))
-
-
 def refuse_by_the_access_gate(turn: Turn) -> None:
     """refuse it as `nao_permitido`, and go back to the proposal"""
     result = Result(Status.RETURN_TO_TRIAGE, "nao_permitido", NextAction.RESUME_TRIP)
     conclude(turn, Outcome.ABANDONED, result)
+    plan = turn.conversation.plan
+    turn.update(plan=plan and replace(plan, finished=False))
     turn.draft(phrases=(f"not_allowed_{turn.handoff.offer.moment.lower()}",))
 
 
@@ -133,10 +135,37 @@ def _count_failures(turn: Turn, asks: tuple[Ask, ...]) -> None:
     turn.update_handoff(failed_tries=(*tries, *counted))
 
 
+def _take_the_answer(turn: Turn) -> bool:
+    """Whether it told anything new. A further product is an addition, not a replacement."""
+    reading, conversation = turn.reading, turn.conversation
+    values, known = reading.values, conversation.slots
+    if known.product and values.product not in (None, known.product):
+        values = replace(values, product=None)
+        _pass_on_as_a_note(turn)
+    take_values(turn, values)
+    now = turn.conversation
+    return (now.slots, now.briefing) != (known, conversation.briefing)
+
+
+def _pass_on_as_a_note(turn: Turn) -> None:
+    trips.add_to_briefing(turn, turn.said)
+    turn.draft(opening=("added_to_briefing",))
+
+
+def deal_with_the_aside(turn: Turn) -> None:
+    """answer small talk or a side question; a question about products goes to the specialist"""
+    if turn.reading.intent is Intent.SEARCH:
+        _pass_on_as_a_note(turn)
+    else:
+        take_values(turn, turn.reading.values)
+        answer_the_aside(turn)
+
+
 def note_the_answer(turn: Turn) -> None:
     """note the values given, and count failed tries"""
     asks, reading = turn.conversation.asks, turn.reading
-    changed = take_values(turn, reading.values)
+    period = turn.conversation.slots.period
+    changed = _take_the_answer(turn)
     if asks == (Ask.CONFIRM,):
         turn.update_handoff(failed_tries=())
         return
@@ -151,6 +180,8 @@ def note_the_answer(turn: Turn) -> None:
         for ask in unanswered
         if ask in rejected or not (busy_elsewhere or (ask is Ask.EMAIL and Ask.HAS_ACCOUNT in asks))
     )
+    if turn.conversation.slots.period != period:  # so is a month, on the way to a day
+        failed = tuple(ask for ask in failed if ask is not Ask.START_DATE)
     _count_failures(turn, failed)
     if gives_up:
         for _ in range(policy.MOST_TRIES):
@@ -267,7 +298,7 @@ def give_whatsapp_as_a_way_out(turn: Turn) -> None:
     """give the WhatsApp link; the value is still welcome"""
     slots = turn.conversation.slots
     _leave_for_whatsapp(turn, Cause.NOT_IDENTIFIED)
-    asks = policy.identity_question(slots, turn.handoff)
+    asks = policy.missing(slots, policy.identity_required(slots))
     give_whatsapp(turn, Cause.NOT_IDENTIFIED, "whatsapp_way_out", asks)
 
 
@@ -275,6 +306,14 @@ def resume_the_handoff(turn: Turn) -> None:
     """take the hand-off up again"""
     turn.update_handoff(result=None, failed_tries=())
     turn.update(trip_sent=False)
+
+
+def keep_late_values(turn: Turn) -> None:
+    """note the values given, in the lead too if no specialist got it"""
+    result = turn.handoff.result
+    changed = take_values(turn, turn.reading.values)
+    if changed and result and result.error_code is ErrorCode.NOT_ELIGIBLE:
+        keep_lead(turn, Outcome.WHATSAPP)
 
 
 def repeat_the_link(turn: Turn) -> None:

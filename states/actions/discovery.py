@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from states import policy
-from states.actions.listening import add_to_briefing, fill, forget_trip, take_values
+from states.actions import trips
+from states.actions.listening import fill, take_values
 from states.arrows import calls
 from states.buttons import buttons_for
 from states.conversation import Channel
@@ -13,13 +14,10 @@ from states.handoff import IssueKind, Moment, Offer, PendingIssue, Reason
 from states.products import MOST_CHOSEN, PAGE_SIZE, Plan, PlanKind, Product, Query
 from states.reading import Intent
 from states.replies import Button, LinkKind
-from states.slots import IDENTITY_SLOTS, SLOT_NAMES, Ask, Slots, Source
+from states.slots import TRIP_SLOTS, Ask, Slots, Source
 from states.turn import Turn
 
 MOST_REMEMBERED = 5 * PAGE_SIZE
-ISSUE_LENGTH = 1000
-
-_TRIP_SLOTS = tuple(name for name in SLOT_NAMES if name not in IDENTITY_SLOTS)
 
 
 def _plan(turn: Turn) -> Plan:
@@ -32,33 +30,38 @@ def _plan(turn: Turn) -> Plan:
 
 def note_the_request(turn: Turn) -> None:
     """note what is wanted, and start a custom tour or quote if that is it"""
-    if turn.conversation.trip_sent:
-        forget_trip(turn)
-    conversation, reading = turn.conversation, turn.reading
-    said, known, plan = reading.values, conversation.slots, conversation.plan
+    reading, said, plan = turn.reading, turn.reading.values, turn.conversation.plan
+    if plan and plan.delivered and reading.plan:
+        trips.forget_trip(turn)
+    elif turn.conversation.trip_sent:
+        trips.leave_the_sent_trip(turn)
+    conversation = turn.conversation
+    known, plan = conversation.slots, conversation.plan
     places = tuple(filter(None, (said.destination, *said.extra_destinations)))
-    # "E em Roma?", or the answer to "where?", goes on with the same product.
-    continues = reading.corrects or bool(said.extra_destinations) or known.destination is None
+    # A correction, "e em Roma?" and the answer to "where?" go on with the same product.
+    amends = reading.corrects or reading.follows_on or bool(said.extra_destinations)
+    continues = amends or known.destination is None
     terms = said.product or (known.product if continues else None)
 
     if plan and plan.products:
-        # The chosen products keep their place in the trip.
-        said = replace(said, destination=None, extra_destinations=places)
-    elif not continues and (said.product or said.destination not in (None, known.destination)):
-        extras = () if said.destination else known.extra_destinations
-        known = replace(known, product=None, services=(), extra_destinations=extras)
-        turn.update(slots=known, empty_search=None, briefing=conversation.briefing if plan else ())
+        if not reading.corrects:  # the chosen products keep their place in the trip
+            said = replace(said, destination=None, extra_destinations=places)
+    elif not continues:
+        trips.leave_the_last_request(turn)
+    elif known.product and said.product not in (None, known.product):
+        trips.forget_product(turn)
     take_values(turn, said)
-    add_to_briefing(turn)
+    trips.add_to_briefing(turn, turn.said)
 
+    plan = turn.conversation.plan
     if reading.plan and conversation.channel is not Channel.A2A:
         plan = Plan(reading.plan, plan.products if plan else ())
     slots = turn.conversation.slots
     places = places or tuple(filter(None, (slots.destination, *slots.extra_destinations)))
     turn.update(
-        plan=plan and replace(plan, finished=False),
+        plan=plan and Plan(plan.kind, plan.products),
         query=Query(terms, places),
-        request_text=turn.event_as(Understood).text,
+        request_text=turn.said,
         summary=None,
         offer=None,
     )
@@ -73,7 +76,7 @@ def ask_where(turn: Turn) -> None:
 def turn_the_page(turn: Turn) -> None:
     """move on to the next results, unless this is a retry"""
     query = turn.conversation.query
-    if query and turn.reading.intent is Intent.MORE and turn.conversation.shown:
+    if query and turn.reading.intent is Intent.MORE and not turn.conversation.search_failed:
         turn.update(query=replace(query, offset=query.offset + query.limit))
     turn.update(offer=None)
 
@@ -81,6 +84,7 @@ def turn_the_page(turn: Turn) -> None:
 @calls(Search)
 def search(turn: Turn) -> Search:
     """search the catalogue"""
+    turn.update(search_failed=False)
     return Search(turn.conversation.query or Query())
 
 
@@ -122,7 +126,7 @@ def say_that_is_all(turn: Turn) -> None:
 
 def say_the_search_failed(turn: Turn) -> None:
     """say that the search failed, and offer a retry or a person"""
-    turn.update(request_text="")
+    turn.update(request_text="", search_failed=True)
     buttons = (Button(Action.RETRY), Button(Action.PERSON))
     turn.say(asks=(Ask.REQUEST,), question="search_failed", buttons=buttons)
 
@@ -138,7 +142,7 @@ def reply(turn: Turn) -> WriteReply | None:
     return WriteReply(
         situation="found" if matches.fits else "nothing_fits",
         text=conversation.request_text,
-        trip=conversation.slots.only(_TRIP_SLOTS),
+        trip=conversation.slots.only(TRIP_SLOTS),
         products=matches.fits or matches.alternatives,
         caller_summary=conversation.caller.summary if conversation.caller else "",
     )
@@ -154,42 +158,51 @@ def use_the_written_reply(turn: Turn) -> None:
 def ask_what_is_pending(turn: Turn) -> None:
     """put the pending question"""
     conversation = turn.conversation
-    offer, plan, draft = conversation.offer, conversation.plan, conversation.draft
-    asks: tuple[Ask, ...]
+    offer, draft = conversation.offer, conversation.draft
+    plan = None if conversation.trip_sent else conversation.plan
+    done, person = Button(Action.DONE), Button(Action.PERSON)
     if offer:
         asks = (Ask.ACCEPT_OFFER,)
         turn.say(asks=asks, question=f"offer_{offer.moment.lower()}", buttons=buttons_for(asks))
-    elif plan and not conversation.trip_sent and (plan.products or conversation.slots.destination):
+    elif plan and conversation.asks == (Ask.TRAVELLERS,) and not conversation.slots.travellers:
+        ask_for_travellers(turn)
+    elif plan and plan.finished and plan.products:
+        turn.say(asks=(Ask.REQUEST,), question="plan_kept", buttons=(done, person))
+    elif plan and (plan.products or conversation.slots.destination):
         question = "plan_ready" if plan.products else "plan_empty"
-        turn.say(asks=(Ask.PRODUCTS,), question=question, buttons=(Button(Action.DONE),))
-    elif plan and not conversation.trip_sent:
-        turn.say(asks=(Ask.DESTINATION,), buttons=(Button(Action.PERSON),))
+        turn.say(asks=(Ask.PRODUCTS,), question=question, buttons=(done,))
+    elif plan:
+        turn.say(asks=(Ask.DESTINATION,), buttons=(person,))
     elif draft and draft.cards:
         turn.say(asks=(Ask.REQUEST,), question="after_cards")
     else:
-        question = "anything_else" if conversation.query else None
-        buttons = (Button(Action.PLAN), Button(Action.PERSON))
-        turn.say(asks=(Ask.REQUEST,), question=question, buttons=buttons)
+        wants_more = isinstance(turn.event, Understood) and turn.reading.intent is Intent.YES
+        closing = "anything_else" if conversation.query and not wants_more else None
+        turn.say(asks=(Ask.REQUEST,), question=closing, buttons=(Button(Action.PLAN), person))
 
 
 def note_details(turn: Turn) -> None:
     """note the values given"""
-    changed = take_values(turn, turn.reading.values)
-    wish = turn.reading.intent is Intent.UNKNOWN and turn.reading.unread
-    if turn.conversation.plan and (wish or set(changed) - set(IDENTITY_SLOTS)):
-        add_to_briefing(turn)
+    reading = turn.reading
+    about_a_trip = reading.values.known().keys() & TRIP_SLOTS
+    if about_a_trip and turn.conversation.trip_sent and not reading.corrects:
+        trips.forget_trip(turn)
+    take_values(turn, reading.values)
+    wish = reading.intent is Intent.UNKNOWN and reading.unread
+    if turn.conversation.plan and not turn.conversation.trip_sent and (wish or about_a_trip):
+        trips.add_to_briefing(turn, turn.said)
         turn.draft(opening=("added_to_briefing",) if wish else ())
 
 
 def drop_the_request(turn: Turn) -> None:
     """drop the request"""
-    forget_trip(turn)
+    trips.forget_trip(turn)
     turn.draft(opening=("cancelled",))
 
 
 def say_goodbye(turn: Turn) -> None:
     """say goodbye"""
-    turn.update(offer=None)
+    trips.forget_trip(turn)
     turn.marks.append("goodbye")
     turn.say(opening=("goodbye",))
 
@@ -243,6 +256,7 @@ def make_the_proposal(turn: Turn) -> MakeProposal:
 
 def give_the_proposal(turn: Turn) -> None:
     """give the PDF's link"""
+    turn.update(plan=replace(_plan(turn), delivered=True))
     turn.marks.append("proposal")
     turn.say(
         phrases=("proposal_ready",),
@@ -284,7 +298,7 @@ def offer_m4_for_the_issue_raised(turn: Turn) -> None:
     """offer a specialist for the issue (M4)"""
     doubt = turn.reading.intent is Intent.COMMERCIAL_DOUBT
     kind = IssueKind.COMMERCIAL_DOUBT if doubt else IssueKind.PROPOSAL_ERROR
-    words = turn.event_as(Understood).text[:ISSUE_LENGTH]
+    words = turn.said[: trips.LINE_LENGTH]
     _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(kind, words))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from states import policy
+from states.actions.trips import LINE_LENGTH, apply_corrections, forget_trip
 from states.arrows import calls
 from states.buttons import reading_of
 from states.conversation import Conversation
@@ -13,11 +14,13 @@ from states.replies import Relayed
 from states.slots import IDENTITY_SLOTS, Rejection, Slots, Source, Why, merge
 from states.turn import Turn
 
-BRIEFING_LINES = 6
-BRIEFING_LINE_LENGTH = 1000
-
 _LOOKED_UP_BY = {"has_account", "account_type", "email", "cnpj"}
-_NOT_REPEATED = {"has_account", "destination_preposition", "services", "has_special_needs"}
+_BEYOND_TRIP = (
+    Intent.SIDE_QUESTION,
+    Intent.COMMERCIAL_DOUBT,
+    Intent.PROPOSAL_PROBLEM,
+    Intent.UNKNOWN,
+)
 
 
 def fill(turn: Turn, values: Slots, source: Source) -> list[str]:
@@ -45,7 +48,7 @@ def _contradicts(before: Slots, now: Slots) -> bool:
 
 def take_values(turn: Turn, values: Slots) -> list[str]:
     """Store what the customer said, except what the login settles, and plan to repeat it back."""
-    reading = turn.reading
+    reading, before = turn.reading, turn.conversation.slots
     settled, said = policy.slots_of(turn.conversation.login).known(), values.known()
     overruled = tuple(
         Rejection(name, Why.SET_BY_LOGIN)
@@ -57,38 +60,15 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
         turn.update(sources=turn.conversation.sources | by_model)
     turn.draft(
         opening=() if reading.language == "pt" else (f"language_{reading.language}",),
-        noted=tuple(name for name in changed if name not in _NOT_REPEATED),
+        noted=tuple(changed),
         rejected=(*reading.faults, *overruled),
     )
+    apply_corrections(turn, before)
     return changed
 
 
 def _source_of_values(turn: Turn) -> Source:
     return Source.BUTTON if turn.reading.source is Source.BUTTON else Source.RULES
-
-
-def add_to_briefing(turn: Turn) -> None:
-    if text := turn.event_as(Understood).text:
-        lines = (*turn.conversation.briefing, text[:BRIEFING_LINE_LENGTH])
-        # The first line is the request itself, so it is the one that always stays.
-        turn.update(briefing=(lines[0], *lines[1:][1 - BRIEFING_LINES :]))
-
-
-def forget_trip(turn: Turn) -> None:
-    """Drop the trip and keep the customer."""
-    old = turn.conversation
-    turn.update(
-        slots=old.slots.only(IDENTITY_SLOTS),
-        sources={name: was for name, was in old.sources.items() if name in IDENTITY_SLOTS},
-        briefing=(),
-        summary=None,
-        trip_sent=False,
-        query=None,
-        shown=(),
-        empty_search=None,
-        plan=None,
-        offer=None,
-    )
 
 
 @calls(Understand)
@@ -148,6 +128,8 @@ def forget_everything(turn: Turn) -> None:
 def answer_the_aside(turn: Turn) -> None:
     """answer small talk or a side question"""
     reading, draft = turn.reading, turn.conversation.draft
+    if reading.intent in _BEYOND_TRIP and turn.said:
+        turn.update(remark=turn.said[:LINE_LENGTH])
     if reading.intent is Intent.SIDE_QUESTION:
         phrase = f"topic_{reading.topic}"
     elif reading.intent in (Intent.COMMERCIAL_DOUBT, Intent.PROPOSAL_PROBLEM):
