@@ -1,7 +1,6 @@
 """One conversation, read back turn by turn. A damaged or unfinished turn is shown too."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,16 +13,15 @@ from orchestrator.console.facts import Fact, Facts
 from orchestrator.console.masks import Masks
 from orchestrator.diagram.graph import Transition, machine_graph
 from orchestrator.leads.book import Referenced
+from orchestrator.replay.fakes import strangers_in
 from orchestrator.store import codec
 from orchestrator.store.database import Database
 from orchestrator.store.tables import JournalRow, MessageRow, table
 from states import events as ev
 from states.arrows import in_words, mark_of
-from states.machine import TripMachine
 from states.slots import Slots
 
 TURNS_A_PAGE = 40
-_WITHIN_A_SENTENCE = re.compile(r"(?<=[^.!?\s] )\w+")
 
 _journal, _messages = table(JournalRow), table(MessageRow)
 _TRANSITIONS = {transition.id: transition for transition in machine_graph().transitions}
@@ -117,19 +115,7 @@ def _masks(found: Referenced, journal: Sequence[Any]) -> Masks:
     matches = (event.matches for event in events if isinstance(event, ev.Searched))
     products = [product for each in matches for product in (*each.fits, *each.alternatives)]
     keep = (f"{product.name} {product.destination}" for product in products)
-    return Masks(_people(found, events), keep, _strangers(steps))
-
-
-def _strangers(steps: Sequence[tuple[Any, str]]) -> Iterator[str]:
-    """A name that Trip did not take for one is still a name."""
-    for event, transitions in steps:
-        if isinstance(event, ev.Understood):
-            identifying = transitions.startswith(TripMachine.identifying_account.value)
-            yield from (word for word in event.reading.unread if identifying or word.istitle())
-        elif isinstance(event, ev.CustomerWrote) and transitions.startswith(
-            TripMachine.relaying.value
-        ):
-            yield from filter(str.istitle, _WITHIN_A_SENTENCE.findall(event.text))
+    return Masks(_people(found, events), keep, strangers_in(steps))
 
 
 def _people(found: Referenced, events: Sequence[Any]) -> Iterator[Slots]:

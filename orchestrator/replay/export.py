@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from orchestrator.replay.fakes import Fakes
+from orchestrator.replay.fakes import Fakes, strangers_in
 from orchestrator.replay.history import History, PastTurn, read_history
 from orchestrator.store import codec
 from orchestrator.store.database import Database
@@ -89,8 +89,8 @@ class _Export:
         found = [searched.matches for turn in turns for searched in turn.all(ev.Searched)]
         self._products = {p.id: p for each in found for p in (*each.fits, *each.alternatives)}
         self._rules = Rules({product.destination for product in self._products.values()})
-        people = list(self._all_slots())
-        self._fakes = Fakes(people, keep=self._places_and_products(people))
+        keep = (f"{product.name} {product.destination}" for product in self._products.values())
+        self._fakes = Fakes(self._all_slots(), keep, strangers_in(history.steps))
         self._accounts: list[Data] = []
         self._has_accounts = False
         self._keys: list[str] = []  # of the hand-offs so far
@@ -131,12 +131,6 @@ class _Export:
             elif isinstance(turn.input, ev.LoggedIn):
                 logins.append(turn.input.login)
         yield from (Slots(name=login.name) for login in logins if login)
-
-    def _places_and_products(self, people: list[Slots]) -> Iterator[str]:
-        for product in self._products.values():
-            yield from (product.name, product.destination)
-        for slots in people:
-            yield from (slots.destination or "", *slots.extra_destinations)
 
     def _lines_of_the_desk(self) -> set[Line]:
         """Only a desk takes escalations, or leaves an answer for later."""
@@ -271,7 +265,8 @@ class _Export:
 
     def _note_accounts(self, request: fx.LookUpAccount, result: ev.AccountLookedUp) -> None:
         user, agency = result.account.user, result.account.agency
-        looked_up = {"email": None if request.user else user, "cnpj": agency}
+        by_login = request.user is not None and request.user.presence is Presence.EXISTING
+        looked_up = {"email": None if by_login else user, "cnpj": agency}
         for column, match in looked_up.items():
             if match is None or match.presence is Presence.UNKNOWN:
                 continue

@@ -3,14 +3,24 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import cycle
 
 from stdnum.br import cnpj, cpf
 
 from orchestrator.text import fold
-from orchestrator.understanding.rules.vocabulary import FIRST_NAMES, ORDINARY, PARTICLES, SURNAMES
+from orchestrator.understanding.rules.vocabulary import (
+    FIRST_NAMES,
+    ORDINARY,
+    PARTICLES,
+    SURNAMES,
+    phrase_words,
+    table,
+)
+from states.events import CustomerWrote, FileAttached, Understood
+from states.machine import TripMachine
 from states.slots import Budget, Slots
 
 _FIRST = ("Alice", "Bruno", "Camila", "Diego", "Elisa", "Fábio", "Gabriela", "Heitor", "Isabela")
@@ -42,16 +52,52 @@ def _overlay(typed: str, characters: str) -> str:
     return "".join(next(fresh) if character.isalnum() else character for character in typed)
 
 
-class Fakes:
-    """`people` holds what Trip understood. Words in `keep` name places and products."""
+def strangers_in(steps: Iterable[tuple[object, str]]) -> Iterator[str]:
+    """Words that may be names though Trip took none, from journal events and their transitions."""
+    for event, transitions in steps:
+        # A message that ends the relay is a command, and must stay one.
+        state = "" if "/wants_to_leave/" in transitions else transitions.partition("/")[0]
+        if isinstance(event, Understood):
+            identifying = state == TripMachine.identifying_account.value
+            yield from (word for word in event.reading.unread if identifying or word.istitle())
+        elif isinstance(event, FileAttached):
+            yield event.name.rpartition(".")[0] or event.name
+        elif isinstance(event, CustomerWrote) and state == TripMachine.relaying.value:
+            for sentence in re.split(r"[.!?\n]", event.text):
+                words = _WORD.findall(sentence)
+                # A first word has its capital anyway, so it counts only alone or before another.
+                start = 0 if all(map(str.istitle, words[:2])) else 1
+                yield from filter(str.istitle, words[start:])
 
-    def __init__(self, people: Iterable[Slots], keep: Iterable[str]) -> None:
+
+@cache
+def _known_words() -> frozenset[str]:
+    """Those of the rules' phrases and places, except places that are also people's names."""
+    places = table("places")
+    names = " ".join((*places["countries"].values(), *places["places"].values()))
+    words = set(_WORD.findall(fold(names))) - set(places["ambiguous"].split())
+    return frozenset(words | phrase_words()) - FIRST_NAMES - SURNAMES
+
+
+class Fakes:
+    """`people` holds what Trip understood, and `strangers` what it did not.
+
+    Words in `keep` name products. To put something else in a detail's place, override `for_...`.
+    """
+
+    def __init__(
+        self, people: Iterable[Slots], keep: Iterable[str] = (), strangers: Iterable[str] = ()
+    ) -> None:
         people = list(people)
+        places = (place or "" for p in people for place in (p.destination, *p.extra_destinations))
+        keep = (*keep, *places)
         self._made: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._keep = ORDINARY | set(_WORD.findall(fold(" ".join(keep))))
         names = [_WORD.findall(fold(p.name)) for p in people if p.name]
         self._known = {word for name in names for word in name} - PARTICLES
         self._certain = self._known - self._keep | {name[0] for name in names if name}
+        unknown = {word for word in _WORD.findall(fold(" ".join(strangers))) if len(word) > 2}
+        self._certain |= unknown - self._keep - _known_words()
         self._names: dict[str, str] = {}
         self._phones = {p.phone[-_LOCAL:] for p in people if p.phone}
         self._phrases = {fold(p.company): "company" for p in people if p.company}
@@ -85,13 +131,14 @@ class Fakes:
         parts: list[str] = []
         end = 0
         for match in _DETAIL.finditer(text):
-            parts += (self._prose(text[end : match.start()]), self._detail(match))
+            kind, typed = str(match.lastgroup), match[0]
+            parts.append(self._prose(text[end : match.start()]))
+            parts.append(typed if kind == "kept" else self.for_detail(kind, typed))
             end = match.end()
         return "".join((*parts, self._prose(text[end:])))
 
-    def _detail(self, match: re.Match[str]) -> str:
-        typed = match[0]
-        match match.lastgroup:
+    def for_detail(self, kind: str, typed: str) -> str:
+        match kind:
             case "email":
                 real = typed.lower().replace(" arroba ", "@").replace(" ponto ", ".")
                 ending = ".com" if "." in real.partition("@")[2] else ""
@@ -105,9 +152,13 @@ class Fakes:
                 base = f"1234{self.number('cpf', typed):05}"
                 valid = next(c for n in range(100) if cpf.is_valid(c := f"{base}{n:02}"))
                 return _overlay(typed, valid)
-            case "number":
-                return self._digits(typed)
-        return typed
+        return self._digits(typed)
+
+    def for_phrase(self, kind: str, real: str) -> str:
+        number = self.number(kind, real)
+        if kind == "company":
+            return f"{_LAST[-number % len(_LAST)]} Turismo"
+        return str(900_000 + number)
 
     def _cnpj(self, typed: str) -> str:
         real = "".join(filter(str.isalnum, typed)).upper()
@@ -136,10 +187,7 @@ class Fakes:
         parts: list[str] = []
         end = 0
         for match in self._phrase.finditer(folded):
-            kind = self._phrases[match[0]]
-            number = self.number(kind, match[0])
-            company = f"{_LAST[-number % len(_LAST)]} Turismo"
-            fake = company if kind == "company" else f"{900_000 + number}"
+            fake = self.for_phrase(self._phrases[match[0]], match[0])
             parts += (self._people(text[end : match.start()]), fake)
             end = match.end()
         return "".join((*parts, self._people(text[end:])))
@@ -153,7 +201,7 @@ class Fakes:
             in_name = in_name and gap in (" ", "_", "-", "'")
             if word not in PARTICLES or word == "e":
                 is_name = self._is_name(typed, before, in_name)
-                typed, in_name = self._name(typed, in_name) if is_name else typed, is_name
+                typed, in_name = self.for_name(typed, in_name) if is_name else typed, is_name
             parts += (gap, typed)
             end, before = match.end(), before if (before, word) == ("nome", "e") else word
         return "".join((*parts, text[end:]))
@@ -170,7 +218,7 @@ class Fakes:
             return True
         return (in_name or before in _TITLES) and (typed.istitle() or word in SURNAMES)
 
-    def _name(self, typed: str, in_name: bool) -> str:
+    def for_name(self, typed: str, in_name: bool) -> str:
         word = fold(typed)
         if word not in self._names:
             pool = self._lasts if in_name else self._firsts

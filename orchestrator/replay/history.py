@@ -52,6 +52,7 @@ class PastTurn:
 class History:
     conversation: Conversation
     turns: list[PastTurn]  # those that finished
+    steps: list[tuple[Any, str]]  # each event of those turns, with its transitions
     at_rest: bool  # no turn is under way, so `conversation` is as the last of them left it
 
 
@@ -72,6 +73,7 @@ def read_history(database: Database, conversation_id: str) -> History:
         journal, messages = rows(JournalRow), rows(MessageRow)
 
     turns: list[PastTurn] = []
+    steps = []
     by_input: dict[int, PastTurn] = {}
     for entry in journal:
         under_way = stored.turn_id is not None and entry.input == stored.last_input
@@ -86,6 +88,7 @@ def read_history(database: Database, conversation_id: str) -> History:
             (sent,) = codec.load_items(row.event)
             turns.append(PastTurn(sent, day, asks=json.loads(row.turn)["asks"]))
             by_input[entry.input] = turns[-1]
+        steps.append((event, entry.transitions))
         turn = turns[-1]
         turn.happened += (event, *codec.load_items(entry.effects))
         turn.transitions += entry.transitions.split()
@@ -94,4 +97,4 @@ def read_history(database: Database, conversation_id: str) -> History:
         frame = json.loads(message.frame)
         if message.input in by_input and frame["author"] != "customer":
             by_input[message.input].replies.append(frame)
-    return History(codec.load(Conversation, stored.data), turns, stored.pending is None)
+    return History(codec.load(Conversation, stored.data), turns, steps, stored.pending is None)

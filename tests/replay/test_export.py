@@ -79,3 +79,27 @@ def test_days_that_pass_and_settings_that_change_are_kept(export, play, tmp_path
 
 def test_a_conversation_with_no_message_is_still_a_fixture(export, play, tmp_path):
     assert play(export(written(tmp_path, "steps:\n  - wait: 1 s"))[1]).ok
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "steps:\n  - say: Quero um atendente\n  - say: Não tenho\n"
+        "  - say: Agência — Zuleide Kowalczyk, zk@example.com, 11 97654-3210\n"
+        "    understood: {intent: inform, unread: [Zuleide, Kowalczyk]}",
+        "steps:\n  - say: Quero um atendente\n  - say: zuleide kowalczyk",
+        IN_A_RELAY + "  - say: Zuleide Kowalczyk vai comigo a Lisboa",
+        IN_A_RELAY + "  - say: Zuleide\n    specialist: Obrigado, Zuleide!",
+        IN_A_RELAY + "  - attach: passaporte_zuleide.pdf",
+    ],
+)
+def test_a_name_that_trip_did_not_understand_is_replaced_too(export, play, tmp_path, steps):
+    _, text = export(written(tmp_path, steps))
+    assert not re.search("zuleide|kowalczyk", text, re.IGNORECASE)
+    assert ("Lisboa" in text) == ("Lisboa" in steps)
+    assert play(text).ok
+
+
+def test_an_account_that_the_customer_denied_is_still_found(export, play):
+    _, text = export(CONVERSATIONS / "changes" / "forgot_their_account.yaml")
+    assert play(text).steps[-1].seen.case.get("SuppliedEmail") is None
