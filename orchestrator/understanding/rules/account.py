@@ -20,8 +20,20 @@ def read_has_account(draft: Draft) -> None:
             draft.give("has_account", False)
         elif message.take_all("identity.bare_yes") or "email" in draft.values:
             draft.give("has_account", True)
+        elif not message.says("intents.question") and _only_denies(draft):
+            draft.give("has_account", False)
     if asked and "has_account" in draft.values:
         message.take_all("identity.new_here")
+
+
+def _only_denies(draft: Draft) -> bool:
+    """A denial in unforeseen words ("nem cheguei a criar") that is about nothing else."""
+    message = draft.message
+    return (
+        "?" not in message.vocabulary
+        and not message.says("identity.other_denial")
+        and bool(message.take_all("identity.any_denial"))
+    )
 
 
 def read_account_type(draft: Draft) -> None:
@@ -37,6 +49,7 @@ def read_account_type(draft: Draft) -> None:
         elif message.take_all("identity.says_agency"):
             draft.give("account_type", AccountType.AGENCY)
         return
+    message.take_all("identity.beside_the_point")
     not_agency = message.take_all("identity.not_agency")
     not_personal = message.take_all("identity.not_personal")
     personal = message.take_all("identity.says_personal") + message.take_all("identity.personal")

@@ -1,5 +1,6 @@
 """Whether the flights are bought and the lodging is booked."""
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 from orchestrator.understanding.rules.draft import Draft
@@ -22,6 +23,7 @@ def read_bookings(draft: Draft) -> None:
     message = draft.message
     due = [ask for ask in _BOTH if ask in draft.asks]
     if due:
+        message.take_all("trip.booking_idiom")
         clauses = list(message.runs())
     elif message.says("trip.flights_or_lodging"):
         clauses = [Span(hit.start, hit.end) for hit in message.find("trip.booking_told")]
@@ -58,7 +60,8 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
                     )
                     for half in halves
                 ]
-                if all(part.answer for part in parts):
+                alike = subject and joint == "e" and parts[0].answer is parts[1].answer
+                if all(part.answer for part in parts) and not alike:
                     return parts
         return [_Part(clause, subject, _answer(message, clause))]
     (first, one), (second, other) = sorted(hits, key=lambda each: each[0].start)
@@ -88,7 +91,10 @@ def _answer(message: Message, span: Span) -> Booked | None:
         return Booked.UNANSWERED
     if message.within(*span, "trip.not_booked"):
         return Booked.NO
-    return Booked.YES if message.within(*span, "trip.booked") else None
+    done = message.within(*span, "trip.done_deal")
+    if not done and message.within(*span, "trip.under_way"):
+        return Booked.NO
+    return Booked.YES if done or message.within(*span, "trip.booked") else None
 
 
 def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, Booked]:
@@ -96,7 +102,8 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
     loose: list[_Part] = []  # answers that name no subject
     waiting: list[Ask] = []  # "Hotel? Ainda não"
     last: Booked | None = None
-    for part in parts:
+    unnamed = set(due) - {part.subject for part in parts}
+    for part, following in zip_longest(parts, parts[1:]):
         cut_short = message.word(part.span.end) not in BREAKS
         bare = len(range(*message.trim(*part.span))) <= 1 and not cut_short
         if part.subject and part.answer:
@@ -109,22 +116,38 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
             waiting.clear()
         elif part.subject and last and message.within(*part.span, "trip.also"):
             answers[part.subject] = last
+            waiting = (
+                [part.subject] if _is_answer(message, following, part.subject, unnamed) else []
+            )
+        elif part.subject and message.at(part.span.end - 1, "trip.only_then"):
+            answers[part.subject] = Booked.NO
         elif part.subject and bare and message.within(*part.span, "trip.only"):
             answers[part.subject] = Booked.YES
         elif part.subject and bare:
             waiting.append(part.subject)
         elif part.subject:
+            waiting = (
+                [part.subject] if _is_answer(message, following, part.subject, unnamed) else []
+            )
             continue
         elif part.answer and waiting:
             answers |= dict.fromkeys(waiting, part.answer)
             waiting.clear()
         elif part.answer:
-            loose.append(part)
+            if not (last and message.within(*part.span, "trip.booking_detail")):
+                loose.append(part)
         elif last and message.within(*part.span, "trip.also"):
             loose.append(part._replace(answer=last))
         last = part.answer or last
     _place_loose(message, parts, loose, due, answers)
     return answers
+
+
+def _is_answer(message: Message, part: _Part | None, subject: Ask, unnamed: set[Ask]) -> bool:
+    """In "as passagens estão caras, não comprei" the answer comes in the clause after."""
+    if not part or not part.answer or part.subject:
+        return False
+    return not unnamed or bool(message.within(*part.span, _VERBS[subject]))
 
 
 def _place_loose(
@@ -143,16 +166,15 @@ def _place_loose(
         earlier = [part for part in loose if part.span.start < told.span.start]
         # The flights are asked about first, so "sim, hotel não" answers both.
         by_verb = [part for part in loose if message.within(*part.span, _VERBS[ask])]
-        theirs = by_verb or (
-            later if ask is Ask.LODGING_BOOKED else [p for p in earlier if p.answer != told.answer]
+        only = message.within(*told.span, "trip.only") and not message.within(
+            *told.span, "trip.only_later"
         )
+        if only:
+            earlier = [part for part in earlier if part.answer != told.answer]
+        theirs = by_verb or (later if ask is Ask.LODGING_BOOKED else earlier)
         if theirs and theirs[-1].answer:
             answers[ask] = theirs[-1].answer
-        elif (
-            told.answer is not Booked.UNANSWERED
-            and told.subject
-            and message.within(*told.span, "trip.only")
-        ):
+        elif only and told.subject and told.answer is not Booked.UNANSWERED:
             answers[ask] = _OPPOSITE[answers[told.subject]]
         return
     if not loose or not open_asks:

@@ -8,6 +8,7 @@ from email_validator import EmailNotValidError, validate_email
 from stdnum.br import cnpj, cpf
 
 from orchestrator.text import fold
+from orchestrator.understanding.rules.dictation import written
 from orchestrator.understanding.rules.draft import Findings
 from orchestrator.understanding.rules.message import IDENTIFIER
 from orchestrator.understanding.rules.vocabulary import word_set
@@ -16,12 +17,13 @@ from states.slots import Ask, Why
 LONGEST_IDENTIFIER = 80
 
 _EMAIL = re.compile(
-    r"(?<![\w.+%'-])[\w.+%'-]+(?:@| @ ?|@ (?=[\w-]+\.\w)| arroba )"
-    r"[\w@-]*(?:(?:\.+| ponto "
+    r"(?<![\w.+%'-])[\w.+%'-]+(?:@| @ ?|@ (?=[\w-]+\.\w))"
+    r"[\w@-]*(?:(?:\.+"
     r"|[ ,]\.?(?=com(?:\.br)?(?:[,.]|$))|\. (?=(?:com|br)(?:[,.]|$)))[\w-]+)*"
 )
 _EMAIL_WITHOUT_AT = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+){0,4}\.(?:com|br|net|org)\b")
 _MISTYPED_DOMAINS = tuple(word_set("mistyped_domains"))
+_WHATSAPP_LINK = re.compile(r"(?:https?://)?\bwa\.me/")
 _LINK = re.compile(r"\b(?:https?://|www\.)\S+")
 _CNPJ = re.compile(
     r"(?:(?<![a-z0-9+])|(?<=cnpj))[a-z0-9]{2}[. ]{0,2}[a-z0-9]{3}[. ]{0,2}[a-z0-9]{3}"
@@ -36,7 +38,7 @@ _OTHER_NUMBER = re.compile(
 )
 _BOOKING = re.compile(
     r"\b(?:reservas?|localizador|pedido|voucher|booking)"
-    r"(?:[ :#.]{1,3}(?:e|eh|o|n[oº°]?|nr|num|numero|de|id|cod|codigo|sao)(?![a-z0-9])){0,4}"
+    r"(?:[ :#.]{1,3}(?:e|eh|o|a|n[oº°]?|nr|num|numero|de|id|cod|codigo|sao)(?![a-z0-9])){0,4}"
     r"[ :#.]{1,4}((?=[a-z-]{0,8}[0-9])[a-z0-9][a-z0-9-]{2,28}[a-z0-9])"
     r"(?![\w/]|[.,][0-9]| (?:reais|euros|dolares|pessoas))"
 )
@@ -47,9 +49,16 @@ _PHONE = re.compile(
 _PHONE_LABEL = re.compile(
     r"\b(?:tel|telefone|fone|cel|celular|zap|wpp|whats|whatsapp|ddd)(?![a-z])"
 )
-_GLUED_LABEL = re.compile(r"\b(?:tel|fone|cel|zap|wpp|whats|ddd)(?=[0-9])")
-_AREA_CODE = re.compile(r"\bddd\W{1,3}(?:e |eh )?0?([0-9]{2})\b(?![ -]?[0-9])")
-_AMENDS = re.compile(r"\b(?:digo|alias|na verdade|ops|errei|corrig|correto|certo e|quer dizer)")
+_GLUED_LABEL = re.compile(
+    r"\b(?:tel|fone|cel|zap|wpp|whats|ddd)(?=[0-9])|\b0 ?xx|\bramal:? [0-9]{1,5}"
+)
+_AREA_CODE = re.compile(
+    r"\b(?:ddd|codigo(?: de area)?|prefixo)\W{1,3}(?:e |eh )?0?([0-9]{2})\b(?![ -]?[0-9])"
+)
+_AMENDS = re.compile(
+    r"\b(?:digo|alias|na verdade|ops|errei|corrig|correto|certo e|quer dizer"
+    r"|ou melhor|quis dizer|opa\b|errad[oa]|mudou|mudei|agora e|novo e|atual e)"
+)
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -104,18 +113,23 @@ class Identifiers:
     """Finds the identifiers of one message. `text` is what is left for the other rules."""
 
     def __init__(self, text: str, asks: Collection[Ask]) -> None:
-        self.text = text
+        self.text = text = written(text)
         self.findings = Findings()
         self._folded = fold(text)
         self._asks = asks
         self._found: dict[str, list[str | Why]] = {}
-        if "@" in text or " arroba " in self._folded:
+        if "@" in text:
             self._scan(_EMAIL, self._email)
+        if "wa.me/" in self._folded:
+            self._scan(_WHATSAPP_LINK, lambda match: match.span())
         if "//" in text or "www." in self._folded:
             self._scan(_LINK, lambda match: match.span())
         if Ask.EMAIL in asks and "email" not in self._found:
             self._scan(_EMAIL_WITHOUT_AT, lambda match: self._note("email", None, match.span()))
-        if sum(map(len, _DIGITS.findall(self._folded))) >= 3:
+        digits = sum(map(len, _DIGITS.findall(self._folded)))
+        if digits:
+            self._scan(_BOOKING, self._booking)
+        if digits >= 3:
             self._numbers()
         for slot, found in self._found.items():
             valid = [value for value in found if not isinstance(value, Why)]
@@ -123,7 +137,6 @@ class Identifiers:
             self.findings.give(slot, found[-1] if amended else (valid or found)[0])
 
     def _numbers(self) -> None:
-        self._scan(_BOOKING, self._booking)
         self._scan(_CNPJ, self._cnpj)
         self._scan(_LIKE_A_CNPJ, lambda match: self._note("cnpj", None, match.span()))
         self._scan(_LABELLED_CNPJ, lambda match: self._note("cnpj", None, match.span()))
@@ -152,8 +165,7 @@ class Identifiers:
 
     def _email(self, match: re.Match[str]) -> tuple[int, int] | None:
         typed = self.text[match.start() : match.end()].lower().strip(".'-")
-        address = typed.replace(" arroba ", "@").replace(" ponto ", ".")
-        address = re.sub(r" ?([@.]) ?", r"\1", address)
+        address = re.sub(r" ?([@.]) ?", r"\1", typed)
         if "." not in address and " @" in typed and Ask.EMAIL not in self._asks:
             return None  # a handle on a social network
         if len(address) > LONGEST_IDENTIFIER:

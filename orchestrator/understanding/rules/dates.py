@@ -1,10 +1,13 @@
 """Which of the days in a message is the one on which the trip starts."""
 
+from datetime import date, timedelta
 from itertools import pairwise
 
 from orchestrator.understanding.rules.calendar import exact
 from orchestrator.understanding.rules.days import Day, DayFinder, Mention, may_name_a_time
 from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.numbers import number
 from states.slots import Ask, Why
 
 
@@ -22,6 +25,8 @@ def read_dates(draft: Draft) -> list[Mention]:
     may_change = due or draft.browsing or draft.corrects or beside_an_answer
     if starts and (may_change or message.before(starts[0].start, "trip.setting_out")):
         draft.give("start_date", _choose(draft, starts))
+        if due:
+            message.take_all("dates.travel_verb")
     elif finder.period and may_change and not starts:
         draft.give("period", finder.period)
         if due:
@@ -40,11 +45,26 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     if back and not message.before(start, "dates.not_returning"):
         message.take(back.start, start)
         return mention._replace(returns=True)
+    offset = message.before(start, "dates.offset")
+    if offset and isinstance(mention.day, date):
+        days = number(offset.match["count"]) * (7 if offset.match["unit"][0] == "s" else 1)
+        message.take(offset.start, start)
+        shift = timedelta(days=-days if offset.match["way"] == "antes" else days)
+        return mention._replace(day=mention.day + shift)
     if message.before(start, "dates.not_the_day"):
         return mention._replace(day=Why.AMBIGUOUS)
     if lead := message.before(start, "dates.approximately"):
         message.take(lead.start, start)
     return mention
+
+
+def _is_only_the_occasion(message: Message, first: Mention, second: Mention) -> bool:
+    """In "o casamento é dia 15, chegamos dia 13" the trip starts on the second day named."""
+    if not message.before(second.start, "dates.leaving"):
+        return False
+    return bool(message.before(first.start, "dates.occasion")) and not message.before(
+        first.start, "dates.leaving"
+    )
 
 
 def _choose(draft: Draft, starts: list[Mention]) -> Day:
@@ -54,7 +74,10 @@ def _choose(draft: Draft, starts: list[Mention]) -> Day:
     for previous, mention in pairwise(starts):
         between = (previous.end, max(previous.end, mention.start))
         moved = message.before(previous.start, "trip.moving") is not None
-        if moved or message.within(*between, "intents.self_correction"):
+        denied = message.word(previous.end) == "nao" and not message.is_word(previous.end + 1)
+        if moved or denied or message.within(*between, "intents.self_correction"):
+            chosen = mention
+        elif chosen is previous and _is_only_the_occasion(message, previous, mention):
             chosen = mention
         elif "ou" in message.words[slice(*between)] and mention.day != chosen.day:
             return Why.AMBIGUOUS

@@ -12,13 +12,25 @@ from orchestrator.understanding.rules import calendar
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
-from orchestrator.understanding.rules.periods import MONTH_WORDS, period_text
+from orchestrator.understanding.rules.periods import (
+    MONTH_WORDS,
+    month_number,
+    odd_month,
+    period_text,
+)
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import word_set
 from states.slots import Ask, Why
 
-_MONTHS = ["jan", "fev", "mar", "abr", "mai", "jun", "jul", "ago", "set", "out", "nov", "dez"]
 _WEEKDAYS = ["seg", "ter", "qua", "qui", "sex", "sab", "dom"]
-_NEAR_DAYS = {"hoje": 0, "amanha": 1, "proximo dia": 1, "dia seguinte": 1, "depois de amanha": 2}
+_NEAR_DAYS = {
+    "hoje": 0,
+    "esta noite": 0,
+    "amanha": 1,
+    "proximo dia": 1,
+    "dia seguinte": 1,
+    "depois de amanha": 2,
+}
 _TIME_WORDS = word_set("time_words") | MONTH_WORDS
 _WEEKDAY_WORDS = word_set("weekdays")
 _HOLIDAY_ENDINGS = frozenset(name.split()[-1] for name in calendar.HOLIDAYS)
@@ -73,6 +85,12 @@ class DayFinder:
         if digits:
             self._each("dashed", self._dashed)
             self._each("spaced", self._day_and_month)
+            self._each("odd_month", self._odd_month)
+        if digits and self._asked:
+            self._each("unspaced", self._day_and_month)
+            self._each("padded", self._day_and_month)
+        if named:
+            self._amend_months()
         explicit = bool(self._found)
         if not words.isdisjoint(_HOLIDAY_ENDINGS):
             self._holidays(explicit)
@@ -140,7 +158,7 @@ class DayFinder:
         if "mes" in words.split():
             month = self._today + relativedelta(months=self._is_next(words))
             return month.month, month.year
-        return _MONTHS.index(words[:3]) + 1, self._year(year)
+        return month_number(words), self._year(year)
 
     def _resolve(self, day: int, month: int, year: int | None) -> Day:
         if year is None:
@@ -152,6 +170,22 @@ class DayFinder:
         if match["day"] == "um" and not self._asked and "dia um" not in match[0]:
             return None
         return self._resolve(number(match["day"]), *self._month(match["month"], match["year"]))
+
+    def _odd_month(self, hit: Hit) -> Day | None:
+        match = hit.match
+        month = odd_month(match["month"])
+        if not month or not (self._asked or "dia" in match[0] or match["year"]):
+            return None
+        return self._resolve(number(match["day"]), month, self._year(match["year"]))
+
+    def _amend_months(self) -> None:
+        """In "15 de fevereiro, digo, de março" only the month is taken back."""
+        for at, (start, end, day, _) in enumerate(self._found):
+            hit = self._message.at(end, "dates.amended_month")
+            if hit and isinstance(day, date):
+                month = self._month(hit.match["month"], None)
+                self._found[at] = Mention(start, hit.end, self._resolve(day.day, *month))
+                self._message.take(hit.start, hit.end)
 
     def _dashed(self, hit: Hit) -> Day | None:
         sure = self._asked or hit.match["year"] or "dia" in hit.match[0]
@@ -225,13 +259,16 @@ class DayFinder:
             return  # "ceia de réveillon" is what is wanted, not when
         year = message.at(end, "dates.year")
         end = year.end if year else end
-        if around:
+        offset = message.before(start, "dates.offset")
+        if around and not offset:
             first = min(first, around.start)
         message.take(first, end)
         if explicit:
             return
         # "Paris no réveillon" does not say on which day the trip starts.
-        if around or not (self._asked or name.startswith("dia") or "dia" in lead):
+        if (around and not offset) or not (
+            self._asked or offset or name.startswith("dia") or "dia" in lead
+        ):
             self.period = period_text(message.typed(first, end))
             return
         stated = self._year(year.match[0]) if year else None
@@ -264,6 +301,9 @@ class DayFinder:
         for mention in reversed(self._found[-1:]):
             if isinstance(mention.day, date):
                 return mention.day.month, mention.day.year
+        for hit in self._message.take_all("dates.months_ahead"):
+            ahead = self._today + relativedelta(months=number(hit.match["count"]))
+            return ahead.month, ahead.year
         known = self._draft.known
         if not self.period and known.start_date:
             return known.start_date.month, known.start_date.year
@@ -280,6 +320,9 @@ class DayFinder:
 
     def _day_alone(self, hit: Hit) -> Day:
         day = number(hit.match["day"])
+        unknown = self._message.at(hit.end, "dates.unknown_month")
+        if unknown and unknown.match["word"] not in KNOWN:
+            return Why.INVALID
         month = self._month_in_mind()
         if isinstance(month, Why):
             return month
@@ -315,7 +358,9 @@ class DayFinder:
             return Why.PAST if self._asked and not self._found else None
         if words == "hoje" and not self._asked and not self._message.says("dates.today_as_a_date"):
             return None
-        if self._found and not self._draft.corrects:
+        if self._message.at(hit.end, "dates.days_hence"):
+            return Why.AMBIGUOUS  # "de hoje a oito" is a week to some and eight days to others
+        if self._found and not self._draft.corrects and self._message.word(hit.end) != "ate":
             self._message.take(hit.start, hit.end)
             return None
         return self._today + timedelta(days=days)

@@ -2,6 +2,17 @@
 
 import re
 
+from orchestrator.understanding.rules.companies import (
+    MOST_WORDS,
+    SPEECH,
+    TRADE_WORDS,
+    company_from,
+    company_in,
+    is_about_something_else,
+    is_traded,
+    likeliest_company,
+    may_be_company,
+)
 from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
 from orchestrator.understanding.rules.message import BREAKS, Message, Span
@@ -13,16 +24,11 @@ from orchestrator.understanding.rules.vocabulary import (
     ORDINARY,
     PARTICLES,
     SURNAMES,
-    word_set,
 )
 from states.slots import AccountType, Ask, Why
 
-_TRADE_WORDS = word_set("trade_words")
-_SPEECH = word_set("speech")
-_REPLIES = word_set("replies")
 _LOWER_CASE = PARTICLES - {"el", "al"} | {"a", "o", "em", "na", "no", "com", "para", "por"}
 _NAME_WORDS = FIRST_NAMES | SURNAMES
-_MOST_WORDS = 40  # far past the longest name, so that one too long is refused rather than cut
 
 
 def proper(text: str) -> str:
@@ -44,19 +50,23 @@ def proper(text: str) -> str:
 def read_labelled_names(draft: Draft, places: Places) -> None:
     """Read "me chamo Ana" and "a agência se chama Viaje Bem", in any message."""
     message = draft.message
-    for hit in message.find("identity.company_label"):
-        span = _company_from(message, _after_colon(message, hit.end))
-        if span and _may_be_company(message, span):
+    for hit in message.find("identity.company_label", taken_too=draft.corrects):
+        span = company_from(message, _after_colon(message, hit.end))
+        if span and may_be_company(message, span):
             _give_company(draft, span)
             message.take(hit.start, span.end)
-    for hit in message.find("identity.name_label"):
+    for hit in message.find("identity.name_label", taken_too=draft.corrects):
         if span := _name_from(message, _after_colon(message, hit.end), sure=True):
             _give_name(draft, span)
             message.take(hit.start, span.end)
     if "name" not in draft.values:
         for hit in message.find("identity.introduction"):
             span = _name_from(message, hit.end)
-            if span and _is_introduction(draft, span):
+            if (
+                span
+                and not message.at(hit.start, "identity.in_a_role")
+                and _is_introduction(draft, span)
+            ):
                 _give_name(draft, span)
                 message.take(hit.start, span.end)
                 break
@@ -81,13 +91,20 @@ def _read_employer(draft: Draft, places: Places) -> None:
     message = draft.message
     asked = Ask.COMPANY in draft.asks
     for hit in message.find("identity.employer"):
-        span = _company_from(message, hit.end)
-        if not span or not _may_be_company(message, span) or message.words[span.start] == "de":
+        span = company_from(message, hit.end)
+        if not span or not may_be_company(message, span) or message.words[span.start] == "de":
             continue
         if not message.is_free(hit.end - 1) or places.exactly(message, span):
             continue
+        inside = hit.end - hit.start == 1 and message.is_word(hit.start - 1)
+        if (
+            inside
+            and message.capitalised(hit.start - 1)
+            and message.word(hit.start - 1) not in FILLER
+        ):
+            continue  # "Savana Sul Operadora Ltda"
         words = message.words[span.start : span.end]
-        traded = not _TRADE_WORDS.isdisjoint(words) and not ORDINARY.issuperset(words)
+        traded = not TRADE_WORDS.isdisjoint(words) and not ORDINARY.issuperset(words)
         named = message.capitalised(span.start) and not message.text.isupper()
         kind = message.words[hit.end - 1] in ("agencia", "empresa", "operadora")
         if asked or (named and (kind or traded)) or (traded and words[0] not in FILLER):
@@ -123,32 +140,26 @@ def read_bare_names(draft: Draft, places: Places) -> None:
         person = _person_in(draft, span)
         if person and _may_be_person(draft, person, places):
             people.append(person)
-        if _may_be_company(message, span) and not _is_an_answer(draft, span):
+        span = company_in(message, span)
+        if may_be_company(message, span) and not is_about_something_else(draft, span):
             companies.append(span)
     if wants_name and people:
-        likeliest = max(people, key=lambda span: _likeness(message, span))
+        likeliest = max(
+            people, key=lambda span: _likeness(message, span) + 2 * _leads(message, span)
+        )
         # With both due, a lone stretch is the company's unless it looks like a person's.
         lone = wants_company and companies == [likeliest] and not _likeness(message, likeliest)
         if "name" not in values and not (lone and message.word(likeliest.start - 1) == "#"):
             _give_name(draft, likeliest)
+            if lead := message.before(likeliest.start, "identity.lead_in"):
+                message.take(lead.start, lead.end)
         _read_full_name(draft, people, wants_company and set(companies) <= set(people))
     companies = [span for span in companies if message.is_free(span.start)]
     if wants_company and companies:
-        traded = [s for s in companies if not _TRADE_WORDS.isdisjoint(message.words[slice(*s)])]
-        likeliest = (traded or companies)[-1]
-        titled = traded and message.capitalised(likeliest.end - 1)
+        likeliest = likeliest_company(message, companies)
+        titled = is_traded(message, likeliest) and message.capitalised(likeliest.end - 1)
         if titled or Ask.COMPANY in draft.asks or has_contact:
-            _give_company(draft, _whole_company(message, likeliest, companies))
-
-
-def _whole_company(message: Message, span: Span, others: list[Span]) -> Span:
-    """With the word before a comma ("Céu, Sol e Mar"), and without an unknown lead-in."""
-    start, end = span
-    if message.word(start - 1) == "," and Span(start - 2, start - 1) in others:
-        return Span(start - 2, end) if "e" in message.words[start:end] else span
-    while start < end - 1 and message.words[start] in KNOWN and not message.capitalised(start):
-        start += 1
-    return Span(start, end) if message.capitalised(start) and start < end - 1 else span
+            _give_company(draft, likeliest)
 
 
 def _person_in(draft: Draft, span: Span) -> Span | None:
@@ -157,8 +168,16 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
     asked = Ask.NAME in draft.asks
     titled = span.end - span.start > 1 and message.capitalised(span.end - 1)
     sure = asked and (titled or message.plain[span.end - 1] in SURNAMES)
-    if _name_from(message, span.start, sure=sure) == span:
-        return span
+    start = span.start
+    if titled and not message.capitalised(start) and message.plain[start] not in _NAME_WORDS:
+        # The capitals show where the name begins: "bota Rute Lima".
+        start = next(at for at in range(*span) if message.capitalised(at))
+        lead = message.words[start - 1]
+        if not asked or start == span.end - 1 or lead in ("nao", "de", "da", "do", "em", "na"):
+            start = span.start
+    name = _name_from(message, start, sure=sure)
+    if name and (name.end == span.end or (asked and _is_followed_by_talk(message, name))):
+        return name
     for at in range(span.start + 1, min(span.end - 1, span.start + 7) if asked else 0):
         before = message.words[at - 1]
         if before not in KNOWN or before in ("nao", "de", "da", "do", "em"):
@@ -170,6 +189,16 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
         ):
             return Span(at, span.end)
     return None
+
+
+def _is_followed_by_talk(message: Message, name: Span) -> bool:
+    """As in "rute lima sou eu"."""
+    talk = (
+        message.words[name.end].isdigit()
+        or message.words[name.end] in SPEECH
+        or message.words[name.end] in ("mas", "que")
+    )
+    return talk and name.end - name.start > 1 and _likeness(message, name) > 1
 
 
 def _read_full_name(draft: Draft, people: list[Span], wants_company: bool) -> None:
@@ -189,6 +218,15 @@ def _read_full_name(draft: Draft, people: list[Span], wants_company: bool) -> No
             return
 
 
+def _leads(message: Message, span: Span) -> bool:
+    """The name is asked for first, so a full one usually comes before any e-mail or number."""
+    return (
+        span.end - span.start > 1
+        and "#" in message.vocabulary
+        and span.start < message.words.index("#")
+    )
+
+
 def _likeness(message: Message, span: Span) -> int:
     words = message.plain[span.start : span.end]
     return 2 * (words[0] in FIRST_NAMES) + (not SURNAMES.isdisjoint(words))
@@ -197,7 +235,7 @@ def _likeness(message: Message, span: Span) -> int:
 def _may_be_person(draft: Draft, span: Span, places: Places) -> bool:
     message = draft.message
     words = message.plain[span.start : span.end]
-    if not _TRADE_WORDS.isdisjoint(words):
+    if not TRADE_WORDS.isdisjoint(words):
         return False
     if words[0] in FIRST_NAMES:
         asked = draft.asks & IDENTITY_ASKS
@@ -219,9 +257,10 @@ def is_pronounceable(word: str) -> bool:
 def _name_from(message: Message, start: int, *, sure: bool = False) -> Span | None:
     """The words from `start` on that can be a person's name."""
     end = at = start
-    while at < start + _MOST_WORDS and message.is_word(at):
+    while at < start + MOST_WORDS and message.is_word(at):
         word, plain = message.words[at], message.plain[at]
-        if not plain[0].isalpha() or word[0].isdigit():
+        spelt_number = word[0].isdigit() and not (at > start and message.capitalised(at))
+        if not plain[0].isalpha() or spelt_number:
             break
         if plain in PARTICLES or (len(plain) == 1 and plain not in "ao"):
             if at == start or message.at(at, "identity.after_name"):
@@ -236,10 +275,10 @@ def _name_from(message: Message, start: int, *, sure: bool = False) -> Span | No
 
 def _is_new_name(message: Message, at: int, inside: bool) -> bool:
     word = message.words[at]
-    if word in FILLER or word in _SPEECH or word in _TRADE_WORDS:
+    if word in FILLER or word in SPEECH or word in TRADE_WORDS:
         capital = message.capitalised(at) and not message.text.isupper()
         return (
-            inside and capital and (word != message.plain[at] or word not in _SPEECH | _TRADE_WORDS)
+            inside and capital and (word != message.plain[at] or word not in SPEECH | TRADE_WORDS)
         )
     # Surnames are often ordinary words: Ponte, Flores, Barco.
     return inside or word not in ORDINARY
@@ -249,70 +288,34 @@ def _after_colon(message: Message, at: int) -> int:
     return at + (message.word(at) in (":", "-"))
 
 
-def _company_from(message: Message, start: int) -> Span | None:
-    end = start
-    while end < start + _MOST_WORDS and message.is_word(end):
-        if end > start and message.at(end, "identity.after_company"):
-            break
-        end += 1
-    return Span(start, end) if end > start else None
-
-
 def _without_labels(message: Message, run: Span) -> Span:
     start, end = run
-    if hit := message.at(start, "identity.lead_in"):
+    hit = message.at(start, "identity.lead_in")
+    if hit and not (end - hit.end == 1 and message.words[hit.end] in TRADE_WORDS):
         start = min(hit.end, end)
     if hit := message.before(end, "identity.trailing_label"):
         end = max(start, hit.start)
     return Span(start, end)
 
 
-def _may_be_company(message: Message, span: Span) -> bool:
-    typed = message.plain[span.start : span.end]
-    # A lone letter is an initial here, not chat for "sim" or "não".
-    words = [message.words[at] if len(message.plain[at]) > 1 else "a" for at in range(*span)]
-    if not any(word.isalpha() for word in typed) or message.before(
-        span.end, "identity.some_business"
-    ):
-        return False
-    kind = message.at(span.start, "identity.only_a_kind")
-    if kind and kind.end >= span.end:
-        return False
-    titled = not message.text.isupper() and all(
-        message.capitalised(at) or len(message.plain[at]) <= 3 for at in range(*span)
-    )
-    if titled and len(words) > 1 and message.capitalised(span.end - 1):
-        return words[-1] in _TRADE_WORDS or _REPLIES.isdisjoint(words)
-    if not _SPEECH.isdisjoint(words) or FILLER.issuperset(words):
-        return False
-    return len(words) <= 7 or not _TRADE_WORDS.isdisjoint(words) or words[0] not in ORDINARY
-
-
-def _is_an_answer(draft: Draft, span: Span) -> bool:
-    """Whether the words speak of the trip or the account instead of naming a company."""
-    message = draft.message
-    traded = not _TRADE_WORDS.isdisjoint(message.words[span.start + 1 : span.end])
-    if Ask.COMPANY not in draft.asks:
-        titled = message.capitalised(span.end - 1) and span.end - span.start > 1
-        if message.at(span.start, "identity.for_whom"):
-            return True
-        if KNOWN.issuperset(message.words[slice(*span)]) and not titled:
-            return "cnpj" not in draft.values or message.word(span.start - 1) not in ("#", ",")
-    if traded:
-        return False
-    return bool(message.within(*span, "identity.about_the_trip"))
-
-
 def _give_name(draft: Draft, span: Span) -> None:
-    name = proper(draft.message.typed(*span))
+    message = draft.message
+    name = message.typed(*span)
+    aside = message.at(span.end, "identity.bracketed")
+    if aside and (message.plain[span.end], message.plain[aside.end - 1]) == ("(", ")"):
+        # "Beatriz (Bia) Souza"
+        if rest := _name_from(message, aside.end):
+            name, span = f"{name} {message.typed(*rest)}", Span(span.start, rest.end)
+    name = proper(name)
     draft.give("name", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
-    draft.message.take(*span)
+    message.take(*span)
 
 
 def _give_company(draft: Draft, span: Span) -> None:
     message = draft.message
-    if suffix := message.at(span.end, "identity.legal_suffix"):
-        span = Span(span.start, suffix.end)
+    for at in (span.end, span.end - 1):
+        if suffix := message.at(at, "identity.legal_suffix"):
+            span = Span(span.start, max(span.end, suffix.end))
     name = re.sub(r"(?i)\bs\.a$", "S.A.", message.typed(*span))
     # After a label, the full stop ends a sentence; without one, it belongs to "Ltda.".
     unlabelled = message.word(span.start - 1) in BREAKS

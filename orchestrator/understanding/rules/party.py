@@ -31,10 +31,17 @@ def read_party(draft: Draft) -> None:
     asked = Ask.TRAVELLERS in draft.asks
     if not asked and not message.says("trip.party_word"):
         return
+    if Ask.LODGING_BOOKED in draft.asks and message.says("trip.for_both"):
+        return
     _drop_what_is_taken_back(message)
+    if asked and _read_shorthand(draft):
+        return
+    message.take_all("trip.staying")
+    message.take_all("trip.a_couple")
+    all_grown = message.says("trip.all_grown")
     no_children = bool(message.take_all("trip.no_children"))
     totals = [hit for hit in message.find("trip.total") if not _is_a_rate(message, hit)]
-    total = number(totals[-1].match["count"] or totals[-1].match["size"]) if totals else None
+    total = number(next(filter(None, totals[-1].match.groups()))) if totals else None
     for hit in totals:
         message.take(hit.start, hit.end)
     stated = _count(message, "trip.age_group")
@@ -43,6 +50,9 @@ def read_party(draft: Draft) -> None:
         setattr(stated, kind, getattr(stated, kind) + int(hit.match["count"]))
     told = asked or draft.corrects or (draft.browsing and message.says("trip.company"))
     kin = _relatives(message, asked) if told else _Tally()
+    if all_grown:
+        message.take_all("trip.all_grown")
+        kin, no_children = _Tally(adults=kin.total, uncounted=kin.uncounted), True
     adults, children = _combine(message, stated, kin, total)
     if total is None and kin.unknown and not kin.uncounted and not stated.adults:
         total = kin.total + stated.children
@@ -56,7 +66,7 @@ def read_party(draft: Draft) -> None:
         elif no_children or (total == 1 and asked):
             adults = total
     elif adults is not None and total is not None and total != adults + (children or 0):
-        if total > adults and children is None and message.says("trip.rest_are_children"):
+        if total > adults and children is None and message.take_all("trip.rest_are_children"):
             children = total - adults
         else:
             draft.give(
@@ -74,7 +84,8 @@ def read_party(draft: Draft) -> None:
     uncounted_children = stated.uncounted and children is None
     if children is None and (no_children or (adults and not draft.known.children)):
         children = 0
-    if adults and (uncounted_children or (asked and _somebody_is_left(message))):
+    maybe_grown = kin.children and message.find("trip.left_age")
+    if adults and (uncounted_children or maybe_grown or (asked and _somebody_is_left(message))):
         draft.give("travellers", Why.AMBIGUOUS if asked else None)
     elif max(adults or 0, children or 0, total or 0) > _MOST_TRAVELLERS or total == 0:
         draft.give("travellers", Why.INVALID)
@@ -82,6 +93,18 @@ def read_party(draft: Draft) -> None:
         draft.give("adults", adults)
         draft.give("children", children)
         draft.give("party_size", total if adults is None else None)
+
+
+def _read_shorthand(draft: Draft) -> bool:
+    """Settle "2A 1C", and "10 ou 12 adultos", which is no count."""
+    message = draft.message
+    if message.take_all("trip.unsure_count"):
+        draft.give("travellers", Why.AMBIGUOUS)
+        return True
+    codes = message.take_all("trip.ticket_code")
+    for hit in codes:
+        draft.values |= {slot: int(count) for slot, count in hit.match.groupdict().items()}
+    return bool(codes)
 
 
 def read_bare_count(draft: Draft) -> None:
@@ -156,14 +179,20 @@ def _count(message: Message, name: str) -> _Tally:
         if grown := message.at(end, "trip.grown"):
             young, end = False, grown.end
         ages = message.at(end, "trip.ages")
+        if ages and ages.match[0].endswith(",") and message.plain[ages.end - 1] == ",":
+            ages = ages if "ano" in ages.match[0] or "mes" in ages.match[0] else None
         years = _years(ages.match[0]) if ages else []
         count = _how_many(hit.match["count"], who, years)
+        if recount := message.at(end, "trip.recount"):
+            count, end, ages, years = int(recount.match["count"]), recount.end, None, []
         if (
             count is None
             and not who.endswith("s")
             and message.word(hit.start - 1) in ("e", "mais", "com")
         ):
             count = 1 if message.before(hit.start - 1, "trip.somebody_counted") else None
+        if count is None and message.before(hit.start, "trip.young"):
+            continue  # "filhos adolescentes" are counted as relatives
         if count is None:
             tally.uncounted |= young or name != "trip.age_group"
             continue
@@ -200,6 +229,7 @@ def _how_many(count: str | None, who: str, years: list[int]) -> int | None:
 
 
 def _years(words: str) -> list[int]:
+    words = re.sub(r"\b(um|uma) (de|com) ", "", words)
     ages = re.findall(r"(\d+|\bum\b)( mes)?", words)
     return [0 if months else number(age) for age, months in ages]
 
@@ -207,11 +237,18 @@ def _years(words: str) -> list[int]:
 def _somebody_is_left(message: Message) -> bool:
     """In "eu e meu xodó" somebody goes whom no rule has counted."""
     hits = message.find("trip.another")
-    return any(hit.match["who"] not in KNOWN for hit in hits)
+    return any(hit.match["who"] not in KNOWN for hit in hits) or bool(
+        message.find("trip.left_count")
+    )
 
 
 def _relatives(message: Message, asked: bool) -> _Tally:
+    for hit in message.find("trip.own_partner")[1:]:
+        message.take(hit.start, hit.end)  # named twice, but one person
     tally = _count(message, "trip.relative")
+    aged = _count(message, "trip.somebody_aged")
+    tally.adults += aged.adults + len(message.take_all("trip.pronoun"))
+    tally.children += aged.children
     for hit in message.take_all("trip.others"):
         tally.unknown += number(hit.match["count"])
     tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)

@@ -1,14 +1,38 @@
-"""A time that names no day, worded to fit in a sentence."""
+"""The names of months, and a time that names no day, worded to fit in a sentence."""
 
 import re
 
+from rapidfuzz.distance import OSA
+
 from orchestrator.text import fold
-from orchestrator.understanding.rules.vocabulary import word_set
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import table, word_set
 
 MONTH_WORDS = word_set("months")
+_MONTHS: list[str] = table("dates")["long_month"].split("|")
+_AIRLINE_MONTHS = {"feb": 2, "apr": 4, "may": 5, "aug": 8, "sep": 9, "oct": 10, "dec": 12}
 _OPENERS = word_set("period_openers")
 _FEMININE = ("semana", "proxima", "primeira", "segunda", "terceira", "ultima", "pascoa", "virada")
 _IN_PLACE_OF = {"o": "no", "pro": "no", "do": "no", "a": "na", "da": "na", "as": "nas"}
+
+
+def month_number(word: str) -> int:
+    return [month[:3] for month in _MONTHS].index(word[:3]) + 1
+
+
+def odd_month(word: str) -> int | None:
+    """The month that a word after a day must be: cut short, mistyped, or as on a ticket."""
+    if word in _AIRLINE_MONTHS:
+        return _AIRLINE_MONTHS[word]
+    if word in KNOWN or len(word) < 4:
+        return None
+    near = [
+        number
+        for number, month in enumerate(_MONTHS, 1)
+        if month.startswith(word)
+        or (word[0] == month[0] and OSA.distance(word, month) <= 1 + (len(month) > 6))
+    ]
+    return near[0] if len(near) == 1 else None
 
 
 def period_text(typed: str) -> str:

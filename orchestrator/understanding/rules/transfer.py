@@ -9,6 +9,9 @@ from orchestrator.understanding.rules.numbers import number
 from states.slots import Service
 
 _MOST_WORDS = 7
+_CLOCK_WORDS = frozenset(
+    {"h", ":", "as", "horas", "meio", "meia", "manha", "tarde", "noite", "madrugada"}
+)
 
 
 def is_about_a_transfer(draft: Draft) -> bool:
@@ -18,24 +21,36 @@ def is_about_a_transfer(draft: Draft) -> bool:
 def read_times_and_bags(draft: Draft, *, transfer: bool) -> None:
     """Taken in any message, so that "às 14h" or "2 malas" is never a day or a party."""
     message = draft.message
-    if not message.vocabulary.isdisjoint(
-        ("h", ":", "horas", "manha", "tarde", "noite", "madrugada")
-    ):
+    if not message.vocabulary.isdisjoint(_CLOCK_WORDS):
         back = _return_leg(message)
-        for hit in message.find("dates.time"):
-            if message.word(hit.start - 1) in ("dia", "/") or message.before(
-                hit.start, "trip.lasting"
-            ):
-                continue
-            message.take(hit.start, hit.end)
-            slot = "return_time" if hit.start >= back else "outbound_time"
+        both_ways = back == len(message.words) and message.says("trip.round_trip")
+        for at, hour in _times(message, transfer):
+            second = both_ways and "outbound_time" in draft.values
+            slot = "return_time" if at >= back or second else "outbound_time"
             if transfer and slot not in draft.values:
-                draft.give(slot, _time(hit))
+                draft.give(slot, hour)
     if not message.vocabulary.isdisjoint(("mala", "malas", "bagagem", "bagagens")):
         for hit in message.take_all("trip.bags"):
             if transfer and (hit.match["small"] or hit.match["large"]):
                 slot = "small_bags" if hit.match["small"] else "large_bags"
                 draft.give(slot, number(hit.match["count"]))
+
+
+def _times(message: Message, transfer: bool) -> list[tuple[int, time | None]]:
+    """Take each time of day, and give it with its place in the message."""
+    found = []
+    for hit in message.find("dates.time"):
+        in_a_date = message.word(hit.start - 1) in ("dia", "/")
+        if not in_a_date and not message.before(hit.start, "trip.lasting"):
+            message.take(hit.start, hit.end)
+            found.append((hit.start, _time(hit)))
+    for hit in message.take_all("dates.noon"):
+        hour = 12 if hit.match["which"].startswith("meio") else 0
+        found.append((hit.start, time(hour, 30 if hit.match["thirty"] else 0)))
+    for hit in message.take_all("dates.hour_alone") if transfer else ():
+        hour = int(hit.match["hour"])
+        found.append((hit.start, time(hour) if hour < 24 else None))
+    return sorted(found, key=lambda each: each[0])
 
 
 def read_days(draft: Draft, days: list[Mention]) -> None:
@@ -48,8 +63,10 @@ def read_days(draft: Draft, days: list[Mention]) -> None:
     ):
         return
     back = _return_leg(message)
+    both_ways = len(days) == 2 and not draft.corrects and message.says("trip.round_trip")
     for mention in days:
-        returns = mention.returns or (mention.start >= back and mention is not days[0])
+        later = (both_ways or mention.start >= back) and mention is not days[0]
+        returns = mention.returns or later
         if returns and isinstance(mention.day, date):
             draft.give("return_date", mention.day)
     draft.give("outbound_date", draft.values.get("start_date"))
@@ -77,9 +94,23 @@ def read_route(draft: Draft) -> None:
         draft.give(f"{leg}_to", message.typed(*target))
         message.take(hit.start + (hit.match["lead"] == "transfer"), target.end)
     values = draft.values
+    if "outbound_from" not in values:
+        _read_route_backwards(draft)
     returns = message.take_all("trip.round_trip") or "return_date" in values
     if returns and "outbound_from" in values and "return_from" not in values:
         values |= {"return_from": values["outbound_to"], "return_to": values["outbound_from"]}
+
+
+def _read_route_backwards(draft: Draft) -> None:
+    """As in "para o aeroporto saindo do hotel"."""
+    message = draft.message
+    for hit in message.find("trip.route_backwards", taken_too=True)[:1]:
+        target = _stop(message, hit.start + 1, hit.start + 1 + _MOST_WORDS)
+        origin = _stop(message, hit.end, hit.end + _MOST_WORDS)
+        if origin and target and message.within(target.start, origin.end, "trip.stop_word"):
+            draft.give("outbound_from", message.typed(*origin))
+            draft.give("outbound_to", message.typed(*target))
+            message.take(hit.start, origin.end)
 
 
 def _stop(message: Message, start: int, limit: int) -> Span | None:
@@ -99,7 +130,10 @@ def _return_leg(message: Message) -> int:
 
 
 def _time(hit: Hit) -> time | None:
-    hour, minute = int(hit.match["hour"]), int(hit.match["minute"] or 0)
+    hour, minute = (
+        int(hit.match["hour"]),
+        int(hit.match["minute"] or (30 if hit.match["thirty"] else 0)),
+    )
     if hit.match["half"] in ("tarde", "noite") and hour < 12:
         hour += 12
     return time(hour, minute) if hour < 24 and minute < 60 else None

@@ -1,6 +1,7 @@
 """What customers volunteer about the service: its kind, privacy, special needs, an itinerary."""
 
 from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import THINGS
 from states.slots import Preference, Service
 
@@ -14,7 +15,7 @@ def read_wishes(draft: Draft) -> None:
     if message.take_all("trip.no_special_needs"):
         draft.give("has_special_needs", False)
     needs = message.take_all("trip.special_need")[:_MOST_NEEDS]
-    if needs := [hit for hit in needs if not message.before(hit.start, "intents.negation")]:
+    if needs := [hit for hit in needs if not _is_denied(message, hit.start)]:
         draft.give("has_special_needs", True)
         draft.give("special_needs", "; ".join(message.typed(hit.start, hit.end) for hit in needs))
     if message.take_all("trip.no_itinerary"):
@@ -27,11 +28,18 @@ def read_wishes(draft: Draft) -> None:
         (Preference.GROUP, Preference.PRIVATE),
     ):
         for hit in message.find(f"trip.{name}", taken_too=True):
+            if message.before(hit.start, "trip.indifferent"):
+                message.take(hit.start, hit.end)
+                continue
             denial = message.before(hit.start, "intents.negation")
             wishes.add(opposite if denial else name)
             message.take(denial.start if denial else hit.start, hit.end)
     if len(wishes) == 1:
         draft.give("preference", wishes.pop())
+
+
+def _is_denied(message: Message, start: int) -> bool:
+    return any(message.before(start, name) for name in ("intents.negation", "trip.nobody"))
 
 
 def read_services(draft: Draft, *, searching: bool) -> None:
