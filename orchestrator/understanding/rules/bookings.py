@@ -1,6 +1,5 @@
 """Whether the flights are bought and the lodging is booked."""
 
-from itertools import zip_longest
 from typing import NamedTuple
 
 from orchestrator.understanding.rules.draft import Draft
@@ -87,7 +86,9 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
 def _answer(message: Message, span: Span) -> Booked | None:
     if span.start >= span.end:
         return None
-    if message.within(*span, "trip.booking_unknown"):
+    if message.within(*span, "trip.booking_unknown") and not message.within(
+        *span, "trip.undecided"
+    ):
         return Booked.UNANSWERED
     if message.within(*span, "trip.not_booked"):
         return Booked.NO
@@ -103,7 +104,8 @@ def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, 
     waiting: list[Ask] = []  # "Hotel? Ainda não"
     last: Booked | None = None
     unnamed = set(due) - {part.subject for part in parts}
-    for part, following in zip_longest(parts, parts[1:]):
+    for at, part in enumerate(parts):
+        following = parts[at + 1] if at + 1 < len(parts) else None
         cut_short = message.word(part.span.end) not in BREAKS
         bare = len(range(*message.trim(*part.span))) <= 1 and not cut_short
         if part.subject and part.answer:

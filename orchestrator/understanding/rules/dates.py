@@ -6,7 +6,7 @@ from itertools import pairwise
 from orchestrator.understanding.rules.calendar import exact
 from orchestrator.understanding.rules.days import Day, DayFinder, Mention, may_name_a_time
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.numbers import number
 from states.slots import Ask, Why
 
@@ -58,6 +58,17 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     return mention
 
 
+def _is_taken_back(message: Message, mention: Mention, after: Span) -> bool:
+    denied = message.word(mention.end) == "nao" and not message.is_word(mention.end + 1)
+    return bool(
+        denied
+        or message.before(mention.start, "trip.moving")
+        or message.before(mention.start, "dates.old_plan")
+        or message.within(*after, "intents.self_correction")
+        or message.within(*after, "dates.new_plan")
+    )
+
+
 def _is_only_the_occasion(message: Message, first: Mention, second: Mention) -> bool:
     """In "o casamento é dia 15, chegamos dia 13" the trip starts on the second day named."""
     if not message.before(second.start, "dates.leaving"):
@@ -72,12 +83,10 @@ def _choose(draft: Draft, starts: list[Mention]) -> Day:
     message = draft.message
     chosen = starts[0]
     for previous, mention in pairwise(starts):
-        between = (previous.end, max(previous.end, mention.start))
-        moved = message.before(previous.start, "trip.moving") is not None
-        denied = message.word(previous.end) == "nao" and not message.is_word(previous.end + 1)
-        if moved or denied or message.within(*between, "intents.self_correction"):
-            chosen = mention
-        elif chosen is previous and _is_only_the_occasion(message, previous, mention):
+        between = Span(previous.end, max(previous.end, mention.start))
+        if _is_taken_back(message, previous, between) or (
+            chosen is previous and _is_only_the_occasion(message, previous, mention)
+        ):
             chosen = mention
         elif "ou" in message.words[slice(*between)] and mention.day != chosen.day:
             return Why.AMBIGUOUS

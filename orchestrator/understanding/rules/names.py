@@ -168,13 +168,7 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
     asked = Ask.NAME in draft.asks
     titled = span.end - span.start > 1 and message.capitalised(span.end - 1)
     sure = asked and (titled or message.plain[span.end - 1] in SURNAMES)
-    start = span.start
-    if titled and not message.capitalised(start) and message.plain[start] not in _NAME_WORDS:
-        # The capitals show where the name begins: "bota Rute Lima".
-        start = next(at for at in range(*span) if message.capitalised(at))
-        lead = message.words[start - 1]
-        if not asked or start == span.end - 1 or lead in ("nao", "de", "da", "do", "em", "na"):
-            start = span.start
+    start = _after_the_prose(message, span) if asked and titled else span.start
     name = _name_from(message, start, sure=sure)
     if name and (name.end == span.end or (asked and _is_followed_by_talk(message, name))):
         return name
@@ -189,6 +183,19 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
         ):
             return Span(at, span.end)
     return None
+
+
+def _after_the_prose(message: Message, span: Span) -> int:
+    """Where the capitals show that a name begins: "pode registrar como Rute Lima"."""
+    if not TRADE_WORDS.isdisjoint(message.words[span.start : span.end]):
+        return span.start
+    for at in reversed(range(*span)):
+        word = message.plain[at]
+        links = word in PARTICLES and message.typed(at, at + 1) != "é"
+        if not (message.capitalised(at) or links or word in _NAME_WORDS):
+            named = at < span.end - 2 and message.capitalised(at + 1)
+            return at + 1 if named and word not in ("nao", "em", "na", "no", "para") else span.start
+    return span.start
 
 
 def _is_followed_by_talk(message: Message, name: Span) -> bool:
@@ -298,14 +305,19 @@ def _without_labels(message: Message, run: Span) -> Span:
     return Span(start, end)
 
 
+def _after_a_bracket(message: Message, at: int) -> Span | None:
+    """The rest of "Beatriz (Bia) Souza"."""
+    aside = message.at(at, "identity.bracketed")
+    if aside and (message.plain[at], message.plain[aside.end - 1]) == ("(", ")"):
+        return _name_from(message, aside.end)
+    return None
+
+
 def _give_name(draft: Draft, span: Span) -> None:
     message = draft.message
     name = message.typed(*span)
-    aside = message.at(span.end, "identity.bracketed")
-    if aside and (message.plain[span.end], message.plain[aside.end - 1]) == ("(", ")"):
-        # "Beatriz (Bia) Souza"
-        if rest := _name_from(message, aside.end):
-            name, span = f"{name} {message.typed(*rest)}", Span(span.start, rest.end)
+    if rest := _after_a_bracket(message, span.end):
+        name, span = f"{name} {message.typed(*rest)}", Span(span.start, rest.end)
     name = proper(name)
     draft.give("name", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
     message.take(*span)

@@ -254,10 +254,12 @@ def _relatives(message: Message, asked: bool) -> _Tally:
     tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)
     tally.uncounted |= _somebody_is_left(message)
     alone = message.take_all("trip.alone")
-    speaker = message.take_all("trip.speaker")
     pair = message.take_all("trip.both_of_us")
+    speaker = message.take_all("trip.speaker")
     if pair:
-        tally.adults = max(tally.adults, 2)
+        # "Nós dois" may be explained ("eu e minha esposa") or added to ("e minha sogra").
+        added = message.at(pair[0].end, "trip.and_also") is not None
+        tally.adults = tally.adults + 2 if added else max(tally.adults, 2)
     elif (
         (speaker and message.says("trip.speaker_and"))
         or alone
