@@ -1,6 +1,7 @@
 """uvicorn, set up for many idle sockets and for finishing turns before it stops."""
 
 import asyncio
+import gc
 import logging
 import os
 import socket
@@ -59,6 +60,12 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
+def _collect_garbage_rarely() -> None:
+    """By default the collector walks every turn in flight over and over: a tenth of the CPU."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 class Server(uvicorn.Server):
     """`run` uses uvloop. Given a `supervisor`'s process id, it stops when that process is gone."""
 
@@ -87,6 +94,7 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         _allow_many_sockets()
         await super().startup(sockets)
+        _collect_garbage_rarely()
         for listener in self.servers[0].sockets:
             # Inherited by each connection: closing one waits for ever on a peer that never reads.
             if option := getattr(socket, "TCP_USER_TIMEOUT", None):

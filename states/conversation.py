@@ -34,7 +34,7 @@ class Cause(StrEnum):
     ESCALATED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Conversation:
     id: str
     channel: Channel = Channel.WEBCHAT

@@ -170,7 +170,7 @@ class Result:
     error_code: ErrorCode | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Handoff:
     """A hand-off from the customer's consent to its result."""
 

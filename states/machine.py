@@ -20,6 +20,7 @@ from states.actions import discovery as d
 from states.actions import listening as hear
 from states.actions import relay as r
 from states.arrows import ARROWS, Arrow, on
+from states.engine import FlatEngine
 from states.events import (
     AccountLookedUp,
     ButtonPressed,
@@ -75,6 +76,9 @@ class TripMachine(StateChart[Position]):
     allow_event_without_transition = False
     atomic_configuration_update = True
     catch_errors_as_events = False
+
+    def _get_engine(self) -> FlatEngine:
+        return FlatEngine(self)
 
     discovering = State("Finding a product", "discovering", initial=True)
     identifying_account = State("Finding out who the customer is", "identifying_account")

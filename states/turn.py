@@ -12,6 +12,15 @@ from states.reading import Reading
 from states.replies import Relayed, Reply
 
 E = TypeVar("E", bound=Event)
+T = TypeVar("T", Conversation, Handoff)
+
+
+def _changed(value: T, changes: dict[str, Any]) -> T:
+    """`dataclasses.replace` at a tenth of its cost, for the two values that every step changes."""
+    copy = object.__new__(type(value))
+    vars(copy).update(vars(value), **changes)
+    assert len(vars(copy)) == len(vars(value)), f"no such field among {list(changes)}"
+    return copy
 
 
 @dataclass(slots=True)
@@ -50,10 +59,10 @@ class Turn:
         return self.handoff.session
 
     def update(self, **changes: Any) -> None:
-        self.conversation = replace(self.conversation, **changes)
+        self.conversation = _changed(self.conversation, changes)
 
     def update_handoff(self, **changes: Any) -> None:
-        self.update(handoff=replace(self.handoff, **changes))
+        self.update(handoff=_changed(self.handoff, changes))
 
     def draft(self, **parts: Any) -> None:
         """Add to the next message. Tuples are appended to; other parts are replaced."""

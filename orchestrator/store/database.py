@@ -56,6 +56,9 @@ def cause_of(error: Exception) -> str:
 def _tune_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA synchronous=FULL")
+    # Each turn touches the same few pages of its conversation: keep them, and copy them seldom.
+    connection.execute("PRAGMA cache_size=-16000")
+    connection.execute("PRAGMA wal_autocheckpoint=4000")
     # Erased people must not linger in free pages.
     connection.execute("PRAGMA secure_delete=ON")
 
