@@ -7,7 +7,7 @@ from typing import NamedTuple
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.names import is_pronounceable, proper
-from orchestrator.understanding.rules.places import SIGHTS, Place, Places
+from orchestrator.understanding.rules.places import Place, Places, names_a_sight
 from orchestrator.understanding.rules.product import names_a_thing
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, PARTICLES, THINGS
@@ -55,8 +55,11 @@ def read_destination(draft: Draft, places: Places) -> None:
     if not found:
         return
     for mention in found:
-        lead = message.before(mention.span.start, "trip.place_lead")
-        message.take(lead.start if lead else mention.span.start, mention.span.end)
+        start = mention.span.start
+        lead = message.before(start, "intents.kind_of_place") or message.before(
+            start, "trip.place_lead"
+        )
+        message.take(lead.start if lead else start, mention.span.end)
     adds = message.says("trip.also") and draft.known.destination is not None
     stated = any(message.before(m.span.start, "trip.going_to") for m in found)
     wanted = found[0].known and names_a_thing(message) and message.says("trip.request")
@@ -111,7 +114,9 @@ def _is_a_place_here(
     message: Message, mention: Mention, asked: bool, others: list[Mention]
 ) -> bool:
     start, end = mention.span
-    if message.before(start, "trip.named_after"):
+    if message.before(start, "trip.named_after") or message.before(start, "intents.brand"):
+        return False
+    if names_a_sight(" ".join(message.plain[start : end + 1]), whole=True):  # "London Eye"
         return False
     if not mention.place.ambiguous or message.before(start, "trip.region_of"):
         return True
@@ -128,6 +133,8 @@ def _is_a_place_here(
         return (
             message.before(start, "trip.origin") is not None
             or message.before(start, "trip.outing_to") is not None
+            or (message.word(end) == "para" and len(others) > 1)
+            or (message.word(start - 2) in THINGS and message.words[start] in FIRST_NAMES)
         )
     if message.stands_alone(start, end) or message.before(start, "trip.at_a_place"):
         return True
@@ -167,6 +174,9 @@ def _is_elsewhere(message: Message, mention: Mention, found: list[Mention]) -> b
     """Whether it is where the customer comes from, or does not want to go."""
     start, end = mention.span
     lead = message.before(start, "trip.origin") or message.before(start, "trip.not_there")
+    if lead and len(found) == 1 and _starts_an_outing(message, start):
+        message.take(lead.start, end)
+        return False
     onward = any(0 < other.span.start - end <= 3 for other in found) and message.at(
         end, "trip.onward"
     )
@@ -177,6 +187,10 @@ def _is_elsewhere(message: Message, mention: Mention, found: list[Mention]) -> b
     if lead:
         message.take(lead.start, end)
     return lead is not None or message.at(end, "trip.ruled_out") is not None
+
+
+def _starts_an_outing(message: Message, start: int) -> bool:
+    return bool(message.before(start, "intents.outing_from") or message.says("intents.right_here"))
 
 
 def _from_phrasing(draft: Draft, places: Places, known: list[Mention]) -> list[Mention]:
@@ -203,11 +217,15 @@ def _from_phrasing(draft: Draft, places: Places, known: list[Mention]) -> list[M
 def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Mention]) -> bool:
     message = draft.message
     start = span.start
-    if any(f" {sight} " in f" {spelling} " for sight in SIGHTS) or not is_pronounceable(spelling):
+    if names_a_sight(spelling) or not is_pronounceable(spelling):
         return False
     capital = message.capitalised(start) and not message.text.isupper()
     if message.before(start, "trip.going_to") or message.before(start, "trip.origin"):
         return capital or not _COMMON_ENDING.search(spelling) or " " in spelling
+    if message.word(start - 1) == "para" and any(
+        message.before(mention.span.start, "trip.origin") for mention in known
+    ):
+        return capital or not _COMMON_ENDING.search(spelling)  # "saio de Manaus para Santarém"
     if message.word(start - 1) == "e":
         return capital or Ask.DESTINATION in draft.asks
     if message.word(start - 1) in ("em", "in", "en"):
@@ -219,11 +237,12 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
     if known or spelling in FIRST_NAMES:
         return False
     if message.word(start - 1) in _PREPOSITIONS:
+        venue = " " in spelling and message.says("intents.at_a_venue")
         geographic = message.at(start, "trip.land") is not None
         return (
             capital
             or geographic
-            or not (" " in spelling or _COMMON_ENDING.search(spelling) or spelling.endswith("s"))
+            or not (venue or _COMMON_ENDING.search(spelling) or spelling.endswith("s"))
         )
     # "Passeio para Piranhas", but not "ingresso para o Rock in Rio".
     return message.before(start, "trip.outing_to") is not None
@@ -253,7 +272,13 @@ def _name_from(message: Message, start: int) -> Span | None:
         word = message.words[at]
         after_land = land is not None and at == land.end and word not in FILLER
         capital = message.capitalised(at) and not message.text.isupper() and word not in PARTICLES
-        if word not in KNOWN or capital or (after_land and message.at(start, "trip.named_land")):
+        compass = at > start and word in ("sul", "norte") and message.words[at - 1] == "do"
+        if (
+            word not in KNOWN
+            or capital
+            or compass
+            or (after_land and message.at(start, "trip.named_land"))
+        ):
             end = at + 1
         elif word not in PARTICLES or word == "e":
             break

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
+from orchestrator.text import fold
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message
-from orchestrator.understanding.rules.product import names_a_thing
-from orchestrator.understanding.rules.vocabulary import FILLER, word_set
+from orchestrator.understanding.rules.places import names_a_sight
+from orchestrator.understanding.rules.vocabulary import THINGS, word_set
 from states.products import PlanKind
 from states.reading import Intent, Topic
-from states.slots import Ask
 
 _PORTUGUESE, _ENGLISH, _SPANISH = map(word_set, ("portuguese", "english", "spanish"))
 _TOPICS = [topic for topic in Topic if topic is not Topic.OTHER]
@@ -27,45 +27,15 @@ def language(message: Message) -> Literal["pt", "en", "es"]:
     return "en" if english >= spanish else "es"
 
 
-def wants_a_person(draft: Draft) -> bool:
+def lone_command(draft: Draft) -> Intent | None:
+    """A clause that only says "esquece" is a command, even when a name is due."""
     message = draft.message
-    wanted = False
-    if message.says("intents.person_word"):
-        for hit in message.find("intents.person"):
-            denial = message.before(hit.start, "intents.person_denied")
-            wanted |= not denial and not message.before(hit.start, "intents.person_reported")
-            tail = message.at(hit.end, "intents.person_tail")
-            message.take(denial.start if denial else hit.start, tail.end if tail else hit.end)
-        wanted |= bool(message.take_all("intents.no_robot"))
-        if Ask.PHONE not in draft.asks:
-            calls = message.take_all("intents.call_me")
-            wanted |= any(not message.before(hit.start, "intents.person_denied") for hit in calls)
-        wanted = wanted or _only_names_one(draft) or _turns_to_the_staff(draft)
-        message.take_all("intents.person_declined")
-    return wanted
-
-
-def _only_names_one(draft: Draft) -> bool:
-    """The whole of a clause is "atendente", or "humano, por favor"."""
-    message = draft.message
-    others = [word for word in message.words if word.isalnum() and word not in FILLER]
-    for hit in message.find("intents.person_alone"):
-        vague = message.at(hit.start, "intents.person_if_browsing")
-        if vague and (
-            not draft.browsing or len(others) > hit.end - hit.start or "phone" in draft.values
-        ):
-            continue
-        if message.stands_alone(hit.start, hit.end) and message.word(hit.end) != "nao":
-            message.take(hit.start, hit.end)
-            return True
-    return False
-
-
-def _turns_to_the_staff(draft: Draft) -> bool:
-    message = draft.message
-    if not draft.browsing or names_a_thing(message) or message.says("intents.staff_described"):
-        return False
-    return bool(message.take_all("intents.staff_named"))
+    for intent in (Intent.RESTART, Intent.CANCEL):
+        for hit in message.find(f"intents.{intent}"):
+            if message.stands_alone(hit.start, hit.end):
+                message.take(hit.start, hit.end)
+                return intent
+    return None
 
 
 def command(draft: Draft) -> Intent | None:
@@ -80,18 +50,24 @@ def command(draft: Draft) -> Intent | None:
 
 def plan(draft: Draft) -> PlanKind | None:
     message = draft.message
-    found = {}
+    found = set()
     for kind in PlanKind:
         for hit in message.take_all(f"intents.{kind}"):
-            if not message.before(hit.start, "intents.negation"):
-                found[kind] = hit.start
-    return next(iter(found), None)
+            had = message.before(hit.start, "intents.already_has")
+            if not (had or message.before(hit.start, "intents.negation")):
+                found.add(kind)
+    if PlanKind.QUOTE in found and not message.says("intents.tailored"):
+        return PlanKind.QUOTE
+    return next((kind for kind in PlanKind if kind in found), None)
 
 
 def yes_or_no(draft: Draft) -> Intent | None:
     message = draft.message
     if message.says("intents.hesitant"):
         return None
+    if message.take_all("intents.yes_despite_no"):
+        message.take_all("intents.yes")
+        return Intent.YES
     no = message.find("intents.no")
     denied = {at for hit in no for at in range(hit.start, hit.end + 1)}
     yes = [
@@ -99,8 +75,8 @@ def yes_or_no(draft: Draft) -> Intent | None:
         for hit in message.find("intents.yes")
         if hit.start not in denied or hit.match[0] == " sim"
     ]
-    if message.take_all("intents.yes_despite_no"):
-        return Intent.YES
+    if message.says("intents.asks_back") and not message.says("intents.consent"):
+        yes = [hit for hit in yes if message.at(hit.start, "intents.yes_in_full")]
     for hit in (*yes, *no):
         message.take(hit.start, hit.end)
     if yes and no:
@@ -110,16 +86,40 @@ def yes_or_no(draft: Draft) -> Intent | None:
     return Intent.YES if yes else Intent.NO if no else None
 
 
-def leans_to_yes(message: Message) -> bool:
+def asks_anew(draft: Draft) -> bool:
+    """An "ok" or a "pode ser" that leads into another request is no consent."""
+    message, known = draft.message, draft.known
+    if message.says("intents.consent"):
+        return False
+    offered = set(fold(known.product or "").split())
+    left = {message.words[at] for at in message.unread()} - offered
+    place = draft.values.get("destination")
+    moved = place not in (None, known.destination)
+    only_informs = known.destination is None and message.at(0, "intents.answer_first")
+    return bool(
+        not THINGS.isdisjoint(left)
+        or names_a_sight(" ".join(word for word in message.words if word in left))
+        or message.says("intents.browses")
+        or (moved and not only_informs)
+    )
+
+
+def leans_to_yes(draft: Draft) -> bool:
     """An answer to an offer that uses no set phrase, but has nothing against it."""
+    message = draft.message
     doubts = not message.vocabulary.isdisjoint(
         ("nao", "nem", "nunca", "mas", "?", "antes", "depois", "pensar")
     )
-    return not doubts and len(message.unread()) <= 1 and message.says("intents.leaning_yes")
+    if doubts or len(message.unread()) > 1 or asks_anew(draft):
+        return False
+    return message.says("intents.leaning_yes") or message.text.strip() == "🙏"
 
 
 def topic(draft: Draft) -> Topic | None:
     message = draft.message
     if not message.says("intents.question_word"):
         return None
-    return next((topic for topic in _TOPICS if message.take_all(f"intents.{topic}")), None)
+    found = next((topic for topic in _TOPICS if message.take_all(f"intents.{topic}")), None)
+    if not found and message.says("intents.fact") and not message.says("intents.own_wish"):
+        return Topic.OTHER
+    return found

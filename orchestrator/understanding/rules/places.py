@@ -39,7 +39,13 @@ def _well_known() -> Iterator[tuple[str, Place]]:
 
 
 _WELL_KNOWN = dict(_well_known())
-SIGHTS = frozenset(map(key, _DATA["sights"]["names"].split(",")))
+_SIGHTS = re.compile(
+    rf"\b(?:{'|'.join(key(name) for name in _DATA['sights']['names'].split(','))})\b"
+)
+
+
+def names_a_sight(words: str, *, whole: bool = False) -> bool:
+    return (_SIGHTS.fullmatch if whole else _SIGHTS.search)(words) is not None
 
 
 class Places:

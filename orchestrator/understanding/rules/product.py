@@ -1,26 +1,54 @@
 """The thing that the customer wants, in their own words: what is left of the request."""
 
+import re
+from itertools import pairwise
+
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.names import is_pronounceable
-from orchestrator.understanding.rules.vocabulary import FILLER, ORDINARY, THINGS, VAGUE, word_set
+from orchestrator.understanding.rules.places import names_a_sight
+from orchestrator.understanding.rules.vocabulary import (
+    FILLER,
+    FRAMING,
+    ORDINARY,
+    THINGS,
+    VAGUE,
+    word_set,
+)
 
 _LONGEST = 120
 _EMPTY = FILLER | VAGUE
 _SCENERY = word_set("scenery")
+_VAGUE_FRAMING = VAGUE & FRAMING  # "opções", "dicas"
+_LINKS = word_set("links")
+_ARTICLES = frozenset(
+    ("um", "uma", "o", "os", "as", "num", "numa", "sobre", "the", "an", "un", "una")
+)
+_PREPOSITIONS = frozenset(("de", "em", "com", "para", "por", "ate", "to", "of", "en"))
+_VERB = re.compile(
+    r"..(?:[aei]mos|[aei]ndo|[ae]ram|avam?|[aei]riam|[aei]ssem|.mente|..ou|..ei|...iu|-l[oa]s?|-(?:me|se|nos))$"
+)
+_GUESS, _OUTING, _THING = 1, 2, 3
 
 
 def names_a_thing(message: Message) -> bool:
-    return not (THINGS.isdisjoint(message.vocabulary) and VAGUE.isdisjoint(message.vocabulary))
+    words = message.vocabulary
+    return not (THINGS.isdisjoint(words) and VAGUE.isdisjoint(words)) or names_a_sight(message.line)
 
 
 def read_product(draft: Draft, *, unknown_words: bool) -> bool:
     """Whether anything is asked for, if only "passeios". With `unknown_words`, any noun will do."""
     message = draft.message
     message.take_all("trip.aside")
+    message.take_all("intents.circumstance")
     pieces = [piece for run in message.runs() for piece in _pieces(message, run)]
     ranks = [_rank(message, piece, unknown_words) for piece in pieces]
     vague = [piece for piece in pieces if _is_vague(message, piece)]
+    if max(ranks, default=0) == _GUESS:
+        ranks = [
+            rank if _is_wanted(draft, piece) else 0
+            for rank, piece in zip(ranks, pieces, strict=True)
+        ]
     if any(ranks):
         best = ranks.index(max(ranks))
         spans = _with_neighbours(message, pieces, best)
@@ -30,10 +58,32 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
         if message.words[spans[0].start] in ORDINARY and not text.isupper():
             text = text[0].lower() + text[1:]
         draft.give("product", text.lower() if text.isupper() else text)
-        vague += spans
+        backed = "destination" in draft.values and message.says("trip.request")
+        if ranks[best] > _GUESS or backed:  # a bare guess stays unread, for the model to judge
+            vague += spans
     for span in vague:
         message.take(*span)
-    return bool(vague) or message.says("trip.something")
+    found = bool(vague or any(ranks)) or message.says("trip.something")
+    found = found or not _VAGUE_FRAMING.isdisjoint(message.vocabulary)
+    if found or "destination" in draft.values:
+        for at in message.unread():
+            if message.words[at] in FRAMING:
+                message.take(at, at + 1)
+    return found
+
+
+def _is_wanted(draft: Draft, span: Span) -> bool:
+    """Unknown words are a product after a wish, next to the place, or as the whole message."""
+    message = draft.message
+    if message.before(span.start, "intents.wishing") or message.at(span.end, "intents.on_sale"):
+        return True
+    if "destination" in draft.values:
+        opens = not message.is_word(span.start - 1) or message.words[span.start - 1] in _LINKS
+        touches = not (message.is_free(span.end) and message.is_free(span.start - 1))
+        return opens and touches and not message.is_word(span.end)
+    return all(span.start <= at < span.end for at in message.unread()) and message.stands_alone(
+        *span
+    )
 
 
 def _is_vague(message: Message, span: Span) -> bool:
@@ -42,31 +92,55 @@ def _is_vague(message: Message, span: Span) -> bool:
 
 
 def _pieces(message: Message, run: Span) -> list[Span]:
-    """A run cut where a new clause begins, without the filler around each part."""
-    starts = [at for at in range(run.start + 1, run.end) if message.at(at, "trip.new_clause")]
-    cuts = zip((run.start, *starts), (*starts, run.end), strict=True)
+    """The noun phrases of a run: what lies between its verbs, pronouns and framing words."""
+    cuts = [at for at in range(*run) if _ends_a_phrase(message, at)]
     spans = []
-    for start, end in cuts:
-        span = message.trim(start, end)
-        if message.word(span.start - 1) == "show" and span.start > start:
-            span = Span(span.start - 1, span.end)
-        elif message.word(span.start - 2) == "show" and span.start - 1 > start:
-            span = Span(span.start - 2, span.end)  # "show de tango", though "show!" is filler
-        if span.end > span.start and not message.before(span.start, "trip.not_needed"):
-            spans.append(span)
+    for before, end in pairwise((run.start - 1, *cuts, run.end)):
+        start = before + 1
+        while start < end and message.words[start] in _LINKS:
+            start += 1
+        while start < end and message.words[end - 1] in FILLER and message.words[end - 1] != "show":
+            end -= 1
+        if end > start and not message.before(start, "trip.not_needed"):
+            spans += _from_its_head(message, Span(start, end))
     return spans
+
+
+def _ends_a_phrase(message: Message, at: int) -> bool:
+    word = message.words[at]
+    if word in _LINKS or word in THINGS:
+        return False
+    if word in FILLER or word in FRAMING:
+        return not message.at(at, "intents.inside_a_product")
+    return bool(_VERB.search(message.plain[at])) and not (
+        message.capitalised(at) and message.is_word(at - 1)
+    )
+
+
+def _from_its_head(message: Message, span: Span) -> list[Span]:
+    """An article with no preposition begins a phrase: "vi no jornal | um passeio de barco"."""
+    words = message.words
+    head = next((at for at in range(*span) if words[at] in THINGS or words[at] in VAGUE), None)
+    for at in range((head or 0) - 1, span.start, -1):
+        if words[at] in _ARTICLES and words[at - 1] not in _PREPOSITIONS:
+            return [message.trim(span.start, at), message.trim(at, span.end)]
+    return [span]
 
 
 def _rank(message: Message, span: Span, unknown_words: bool) -> int:
     words = [word for word in message.words[slice(*span)] if word not in _EMPTY]
-    if not THINGS.isdisjoint(words):
-        return 3
+    if not THINGS.isdisjoint(words) or names_a_sight(" ".join(message.plain[slice(*span)])):
+        return _THING
+    if message.words[span.start] == "show" and (
+        words or message.before(span.start, "trip.request")
+    ):
+        return _THING
+    if any(word.isalpha() for word in words) and not VAGUE.isdisjoint(message.words[slice(*span)]):
+        return _OUTING
     unknown = any(
         word not in ORDINARY and len(word) > 2 and is_pronounceable(word) for word in words
     )
-    if any(word.isalpha() for word in words) and not VAGUE.isdisjoint(message.words[slice(*span)]):
-        return 2
-    return unknown_words and (unknown or not _SCENERY.isdisjoint(words))
+    return _GUESS if unknown_words and (unknown or not _SCENERY.isdisjoint(words)) else 0
 
 
 def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span]:

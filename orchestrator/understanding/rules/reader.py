@@ -10,6 +10,7 @@ from orchestrator.understanding.rules.destination import read_destination
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
 from orchestrator.understanding.rules.intake import start_draft
 from orchestrator.understanding.rules.money import read_budget
+from orchestrator.understanding.rules.person import wants_a_person
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.places import Places
 from orchestrator.understanding.rules.product import names_a_thing, read_product
@@ -54,11 +55,14 @@ class _Turn:
         draft, message = self._draft, self._message
         draft.corrects = bool(message.take_all("intents.correction"))
         greets = bool(message.take_all("intents.greeting"))
+        command = intents.lone_command(draft) if draft.asks & IDENTITY_ASKS else None
         self._identity()
-        person = intents.wants_a_person(draft)
-        command = intents.command(draft)
+        person = wants_a_person(draft)
+        command = command or intents.command(draft)
         self._topic = intents.topic(draft)
         self._trip()
+        if draft.browsing:
+            message.take_all("intents.on_behalf")
         self._plan = intents.plan(draft)
         answer = self._answer(person)
         self._picks = read_picks(draft, self._request.shown, self._request.chosen)
@@ -66,6 +70,8 @@ class _Turn:
             read_destination(draft, self._places)
         if message.says("trip.transfer_service") or "outbound_time" in draft.values:
             transfer.read_route(draft)
+        if answer is Intent.YES and Ask.ACCEPT_OFFER in draft.asks and not person:
+            answer = None if intents.asks_anew(draft) else answer
         intent = self._intent(person, command, answer) or self._small_talk(greets)
         message.take_all("intents.politeness")
         unread = message.unread()[:_MOST_UNREAD]
@@ -153,7 +159,7 @@ class _Turn:
             wishes.read_services(draft, searching="product" in draft.values)
         if person and not (answer is Intent.YES and Ask.ACCEPT_OFFER in draft.asks):
             return Intent.PERSON
-        if command:
+        if command and not (command is Intent.COMMERCIAL_DOUBT and self._answers_an_ask()):
             return command
         if picked:
             return Intent.DONE if answer is Intent.DONE else Intent.PICK
@@ -166,7 +172,7 @@ class _Turn:
             return Intent.SEARCH
         if (placed or (searching and draft.browsing and not self._topic)) and not question:
             return Intent.SEARCH
-        if self._topic:
+        if self._topic and answer is not Intent.REFUSE:
             return Intent.SIDE_QUESTION
         if answer is Intent.NO or (answer and not self._answers_an_ask()):
             return answer
@@ -181,6 +187,9 @@ class _Turn:
     def _asks_for_facts(self) -> bool:
         """A question such as "qual a moeda do Peru?" says nothing of where the customer goes."""
         message = self._message
+        if self._topic is Topic.OTHER:
+            stated = message.says("intents.going") or Ask.DESTINATION in self._draft.asks
+            return not stated
         wish = names_a_thing(message) or self._plan or message.says("trip.something")
         going = message.says("trip.going_to") or Ask.DESTINATION in self._draft.asks
         return not (wish or going or self._topic) and message.says("intents.question")
@@ -188,7 +197,9 @@ class _Turn:
     def _is_off_topic(self) -> bool:
         """Whether the leftover words are chat, or a question about anything but what is on sale."""
         message = self._message
-        if message.says("intents.goodbye") or message.says("intents.question"):
+        if message.says("intents.goodbye") and not message.says("trip.request"):
+            return True
+        if message.says("intents.question") and not message.says("trip.something"):
             return True
         if names_a_thing(message):
             return False
@@ -204,13 +215,13 @@ class _Turn:
         draft, message = self._draft, self._message
         if message.take_all("intents.goodbye"):
             return Intent.GOODBYE
-        if message.says("intents.question") or ("?" in message.vocabulary and message.unread()):
+        if message.find("intents.question") or ("?" in message.vocabulary and message.unread()):
             return Intent.SIDE_QUESTION
         if draft.asks & IDENTITY_ASKS and message.take_all("intents.lacks"):
             return Intent.REFUSE
         if message.take_all("intents.thanks"):
             return Intent.THANKS
-        if draft.asks & _YES_OR_NO and not greets and intents.leans_to_yes(message):
+        if draft.asks & _YES_OR_NO and not greets and intents.leans_to_yes(draft):
             return Intent.YES
         if greets:
             return Intent.GREETING

@@ -14,12 +14,14 @@ _SHORTHAND: dict[str, str] = {
     for short in shorts.split()
 }
 _OFTEN_MISTYPED = sorted(vocabulary.word_set("often_mistyped"))
-KNOWN = vocabulary.ORDINARY | vocabulary.phrase_words() | set(_OFTEN_MISTYPED)
+KNOWN = vocabulary.ORDINARY | vocabulary.FRAMING | vocabulary.phrase_words() | set(_OFTEN_MISTYPED)
 _NAMES = vocabulary.FIRST_NAMES | vocabulary.SURNAMES
 _STEMS = vocabulary.word_set("stems")
 _ENDINGS = vocabulary.word_set("endings")
 _REPEATS = re.compile(r"(.)\1+")
 _LAUGHTER = re.compile(r"k{2,}|(?:rs){1,9}r?|(?:[hj][aeiu]){2,9}h?")
+_DIMINUTIVE = re.compile(r"(.{4,}?)z?inh([oa])(s?)")
+_BELITTLED = vocabulary.THINGS | vocabulary.VAGUE | {"legal", "rapido"}
 LONGEST_WORD = 30
 
 
@@ -40,6 +42,12 @@ def respell(word: str) -> str:
     for short in (_REPEATS.sub(r"\1\1", word), _REPEATS.sub(r"\1", word)):
         if short in _SHORTHAND or (short in KNOWN and short not in _NAMES):
             return _SHORTHAND.get(short, short)
+    if small := _DIMINUTIVE.fullmatch(word):
+        for whole in (small[1] + small[3], small[1] + small[2] + small[3]):
+            if whole in _BELITTLED:
+                return whole
+    if len(word) > 11 and word.endswith("atendente"):
+        return "atendente"  # typed with no spaces
     if len(word) >= 5:
         edits = 2 if len(word) >= 10 else 1
         near = process.extractOne(word, _OFTEN_MISTYPED, scorer=OSA.distance, score_cutoff=edits)

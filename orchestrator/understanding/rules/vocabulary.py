@@ -61,6 +61,7 @@ def phrase_words() -> set[str]:
 FILLER = word_set("filler")
 THINGS = word_set("things")
 VAGUE = word_set("vague")
+FRAMING = word_set("framing")
 FIRST_NAMES = word_set("first_names")
 SURNAMES = word_set("surnames")
 PARTICLES = word_set("particles")
