@@ -9,12 +9,13 @@ def read_has_account(draft: Draft) -> None:
     asked = Ask.HAS_ACCOUNT in draft.asks
     if asked and message.says("identity.unsure") and not message.says("identity.thinks_not"):
         return
+    forgot = asked and message.take_all("identity.forgot_login")
     if message.take_all("identity.no_account") or (asked and message.take_all("identity.new_here")):
         draft.give("has_account", False)
     elif message.take_all("identity.has_account"):
         draft.give("has_account", True)
     elif asked and not message.says("intents.refuse"):
-        if message.take_all("identity.customer_already"):
+        if message.take_all("identity.customer_already") or forgot:
             draft.give("has_account", True)
         elif message.take_all("identity.bare_no") or message.take_all("identity.some_denial"):
             draft.give("has_account", False)
@@ -29,11 +30,10 @@ def read_has_account(draft: Draft) -> None:
 def _only_denies(draft: Draft) -> bool:
     """A denial in unforeseen words ("nem cheguei a criar") that is about nothing else."""
     message = draft.message
-    return (
-        "?" not in message.vocabulary
-        and not message.says("identity.other_denial")
-        and bool(message.take_all("identity.any_denial"))
-    )
+    if "?" in message.vocabulary or message.says("identity.other_denial"):
+        return False
+    on_topic = message.says("identity.about_joining") or not message.unread()
+    return on_topic and bool(message.take_all("identity.any_denial"))
 
 
 def read_account_type(draft: Draft) -> None:
@@ -51,6 +51,7 @@ def read_account_type(draft: Draft) -> None:
         return
     message.take_all("identity.beside_the_point")
     not_agency = message.take_all("identity.not_agency")
+    not_agency += message.take_all("identity.not_business") if asked else []
     not_personal = message.take_all("identity.not_personal")
     personal = message.take_all("identity.says_personal") + message.take_all("identity.personal")
     agency = message.take_all("identity.says_agency") + message.take_all("identity.agency")

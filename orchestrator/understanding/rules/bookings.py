@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import BREAKS, Message, Span
+from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE
 from states.slots import Ask, Booked
 
 _BOTH = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
 _SUBJECTS = {Ask.FLIGHTS_BOUGHT: "trip.flights", Ask.LODGING_BOOKED: "trip.lodging"}
 _VERBS = {Ask.FLIGHTS_BOUGHT: "trip.buying", Ask.LODGING_BOOKED: "trip.booking"}
+_ON_SALE = (THINGS | VAGUE) - {"pacote", "lugar", "carro", "onibus", "moto", "ferias"}
 _OPPOSITE = {Booked.YES: Booked.NO, Booked.NO: Booked.YES}
 
 
@@ -84,7 +86,10 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
 
 
 def _answer(message: Message, span: Span) -> Booked | None:
-    if span.start >= span.end:
+    if span.start >= span.end or _is_a_question(message, span):
+        return None
+    named = message.within(*span, "trip.flights_or_lodging") is not None
+    if not named and _is_a_remark(message, span):
         return None
     if message.within(*span, "trip.booking_unknown") and not message.within(
         *span, "trip.undecided"
@@ -93,9 +98,30 @@ def _answer(message: Message, span: Span) -> Booked | None:
     if message.within(*span, "trip.not_booked"):
         return Booked.NO
     done = message.within(*span, "trip.done_deal")
-    if not done and message.within(*span, "trip.under_way"):
+    about_it = named or message.within(*span, "trip.booking_verb")
+    if about_it and not done and message.within(*span, "trip.under_way"):
         return Booked.NO
     return Booked.YES if done or message.within(*span, "trip.booked") else None
+
+
+def _is_a_question(message: Message, span: Span) -> bool:
+    return message.word(span.end) == "?" and not message.within(*span, "trip.plain_answer")
+
+
+def _is_a_remark(message: Message, span: Span) -> bool:
+    """Whether words that name neither subject speak of another: "só faltam os passeios"."""
+    others = [word for word in message.words[slice(*span)] if word not in FILLER]
+    if not _ON_SALE.isdisjoint(others):
+        return True
+    if message.within(*span, "trip.booking_verb"):
+        return False
+    at = span.start
+    while at < span.end:
+        hit = message.at(at, "trip.booking_word")
+        if not hit and message.words[at] not in FILLER:
+            return True
+        at = hit.end if hit else at + 1
+    return False
 
 
 def _answers(message: Message, parts: list[_Part], due: list[Ask]) -> dict[Ask, Booked]:
@@ -152,6 +178,15 @@ def _is_answer(message: Message, part: _Part | None, subject: Ask, unnamed: set[
     return not unnamed or bool(message.within(*part.span, _VERBS[subject]))
 
 
+def _goes_on(message: Message, part: _Part, told: _Part) -> bool:
+    """In "passagem sim, já paguei" the second clause is still about the flights."""
+    next_to_it = part.span.start <= told.span.end + 1
+    paying = next_to_it and part.answer is told.answer and message.within(*part.span, "trip.paying")
+    return bool(paying) and not any(
+        message.within(*part.span, name) for name in ("trip.also", "trip.both")
+    )
+
+
 def _place_loose(
     message: Message,
     parts: list[_Part],
@@ -164,7 +199,11 @@ def _place_loose(
     named = [part for part in parts if part.subject in answers]
     if len(open_asks) == 1 and named:
         [ask], [told, *_] = open_asks, named
-        later = [part for part in loose if part.span.start > told.span.start]
+        later = [
+            part
+            for part in loose
+            if part.span.start > told.span.start and not _goes_on(message, part, told)
+        ]
         earlier = [part for part in loose if part.span.start < told.span.start]
         # The flights are asked about first, so "sim, hotel não" answers both.
         by_verb = [part for part in loose if message.within(*part.span, _VERBS[ask])]

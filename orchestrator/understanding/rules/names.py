@@ -287,6 +287,9 @@ def _is_new_name(message: Message, at: int, inside: bool) -> bool:
         return (
             inside and capital and (word != message.plain[at] or word not in SPEECH | TRADE_WORDS)
         )
+    after_capitals = at > 1 and message.capitalised(at - 1) and message.capitalised(at - 2)
+    if word in ORDINARY and after_capitals and not message.capitalised(at):
+        return False
     # Surnames are often ordinary words: Ponte, Flores, Barco.
     return inside or word not in ORDINARY
 

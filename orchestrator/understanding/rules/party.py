@@ -37,7 +37,8 @@ def read_party(draft: Draft) -> None:
     if asked and _read_shorthand(draft):
         return
     message.take_all("trip.staying")
-    message.take_all("trip.a_couple")
+    message.take_all("trip.speakers_age")
+    message.take_all("trip.named_again")
     all_grown = message.says("trip.all_grown")
     no_children = bool(message.take_all("trip.no_children"))
     totals = [hit for hit in message.find("trip.total") if not _is_a_rate(message, hit)]
@@ -218,7 +219,10 @@ def _how_many(count: str | None, who: str, years: list[int]) -> int | None:
     pair = 2 if who.startswith("casa") else 1
     if (count and count.split()[-1] in ("um", "uma")) or (count and count[-1].isdigit()):
         return number(count.split()[-1]) * pair
-    if who in ("pais", "sogros", "gemeos", "gemeas", "casal", "noivos") or count == "casal de":
+    if (
+        who in ("pais", "sogros", "avos", "gemeos", "gemeas", "casal", "noivos")
+        or count == "casal de"
+    ):
         return 2
     if who == "trigemeos":
         return 3
@@ -263,7 +267,7 @@ def _relatives(message: Message, asked: bool) -> _Tally:
     elif (
         (speaker and message.says("trip.speaker_and"))
         or alone
-        or (speaker and asked and not tally.total and message.stands_alone(*speaker[0][:2]))
+        or (speaker and asked and message.stands_alone(*speaker[0][:2]))
         or (tally.total and message.says("trip.going_with") and (asked or tally.adults))
     ):
         tally.adults += 1
