@@ -210,8 +210,8 @@ def _place_loose(
         only = message.within(*told.span, "trip.only") and not message.within(
             *told.span, "trip.only_later"
         )
-        if only:
-            earlier = [part for part in earlier if part.answer != told.answer]
+        if only and told.subject:
+            earlier = [part for part in earlier if part.answer != answers[told.subject]]
         theirs = by_verb or (later if ask is Ask.LODGING_BOOKED else earlier)
         if theirs and theirs[-1].answer:
             answers[ask] = theirs[-1].answer

@@ -170,6 +170,8 @@ def _person_in(draft: Draft, span: Span) -> Span | None:
     sure = asked and (titled or message.plain[span.end - 1] in SURNAMES)
     start = _after_the_prose(message, span) if asked and titled else span.start
     name = _name_from(message, start, sure=sure)
+    if name and name.end > span.end:
+        name = Span(name.start, span.end)  # without "falando" in "Rute Lima falando"
     if name and (name.end == span.end or (asked and _is_followed_by_talk(message, name))):
         return name
     for at in range(span.start + 1, min(span.end - 1, span.start + 7) if asked else 0):
