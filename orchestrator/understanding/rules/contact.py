@@ -49,8 +49,10 @@ _PHONE = re.compile(
 _PHONE_LABEL = re.compile(
     r"\b(?:tel|telefone|fone|cel|celular|zap|wpp|whats|whatsapp|ddd)(?![a-z])"
 )
-_GLUED_LABEL = re.compile(
-    r"\b(?:tel|fone|cel|zap|wpp|whats|ddd)(?=[0-9])|\b0 ?xx|\bramal:? [0-9]{1,5}"
+# What clings to a phone and is no part of it: a label, "0xx", a list's "3)", an extension.
+_BESIDE_A_PHONE = re.compile(
+    r"\b(?:tel|fone|cel|zap|wpp|whats|ddd)(?=[0-9])|\b0 ?xx"
+    r"|(?<![\w(-])(?<!\( )[1-9]\) (?=[0-9(+])|\bramal:? [0-9]{1,5}"
 )
 _AREA_CODE = re.compile(
     r"\b(?:ddd|codigo(?: de area)?|prefixo)\W{1,3}(?:e |eh )?0?([0-9]{2})\b(?![ -]?[0-9])"
@@ -141,7 +143,7 @@ class Identifiers:
         self._scan(_LIKE_A_CNPJ, lambda match: self._note("cnpj", None, match.span()))
         self._scan(_LABELLED_CNPJ, lambda match: self._note("cnpj", None, match.span()))
         self._scan(_OTHER_NUMBER, self._other_number)
-        self._scan(_GLUED_LABEL, lambda match: match.span())
+        self._scan(_BESIDE_A_PHONE, lambda match: match.span())
         self._labelled = _PHONE_LABEL.search(self._folded) is not None
         area = _AREA_CODE.search(self._folded)
         self._area = area[1] if area else ""

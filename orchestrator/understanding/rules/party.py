@@ -122,8 +122,9 @@ def read_bare_count(draft: Draft) -> None:
     if len(hits) == 1 and not (date_is_due and hits[0].end - hits[0].start == 1):
         count = number(hits[0].match["count"])
         message.take(hits[0].start, hits[0].end)
-        if count == 1 and not draft.values.get("children"):
-            draft.values |= {"adults": 1, "children": 0}
+        only_adults = draft.values.get("children") == 0 and count > 0
+        if only_adults or (count == 1 and not draft.values.get("children")):
+            draft.values |= {"adults": count, "children": 0}
         else:
             draft.give("party_size" if count else "travellers", count or Why.INVALID)
 
