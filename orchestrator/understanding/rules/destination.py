@@ -7,7 +7,7 @@ from typing import NamedTuple
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.names import is_pronounceable, proper
-from orchestrator.understanding.rules.places import Place, Places, names_a_sight
+from orchestrator.understanding.rules.places import Place, Places, key, names_a_sight
 from orchestrator.understanding.rules.product import names_a_thing
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, PARTICLES, THINGS
@@ -40,7 +40,39 @@ class Mention(NamedTuple):
     known: bool = True
 
 
-def read_destination(draft: Draft, places: Places) -> None:
+def take_dropped_places(draft: Draft, places: Places) -> tuple[str, ...]:
+    """The trip's places that the customer gives up: "tira Roma", "não vou mais a Paris"."""
+    message, known = draft.message, draft.known
+    if known.destination is None:
+        return ()
+    stops = {key(name): name for name in (known.destination, *known.extra_destinations)}
+    dropped = []
+    for hit in message.find("intents.drops_a_place", taken_too=True)[:_MOST_PLACES]:
+        start = hit.end
+        while span_and_name := _stop_at(message, start, stops, places):
+            span, name = span_and_name
+            if message.at(span.end, "intents.not_then"):
+                break
+            dropped.append(name)
+            message.take(hit.start, span.end)
+            if message.word(span.end) != "e":
+                break
+            start = span.end + 1
+    return tuple(dict.fromkeys(dropped))
+
+
+def _stop_at(
+    message: Message, start: int, stops: dict[str, str], places: Places
+) -> tuple[Span, str] | None:
+    for end in range(min(len(message.words), start + _MOST_WORDS), start, -1):
+        span = Span(start, end)
+        place = places.exactly(message, span)
+        if name := stops.get(key(place.name) if place else " ".join(message.plain[start:end])):
+            return span, name
+    return None
+
+
+def read_destination(draft: Draft, places: Places, *, adds: bool = False) -> None:
     message = draft.message
     asked = Ask.DESTINATION in draft.asks
     found = [Mention(*each) for each in places.mentioned(message)]
@@ -60,10 +92,11 @@ def read_destination(draft: Draft, places: Places) -> None:
             start, "trip.place_lead"
         )
         message.take(lead.start if lead else start, mention.span.end)
-    adds = message.says("trip.also") and draft.known.destination is not None
+    adds = adds or (message.says("trip.also") and draft.known.destination is not None)
     stated = any(message.before(m.span.start, "trip.going_to") for m in found)
     wanted = found[0].known and names_a_thing(message) and message.says("trip.request")
-    if asked or draft.browsing or draft.corrects or adds or stated or wanted:
+    amends = draft.corrects or adds or message.says("intents.follow_up")
+    if asked or draft.browsing or amends or stated or wanted:
         _give(draft, _itinerary(message, found), adds)
 
 

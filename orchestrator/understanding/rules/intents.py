@@ -117,9 +117,9 @@ def leans_to_yes(draft: Draft) -> bool:
 
 def topic(draft: Draft) -> Topic | None:
     message = draft.message
-    if not message.says("intents.question_word"):
+    complains = message.says("intents.complaint")
+    if not (complains or message.says("intents.question_word")):
         return None
     found = next((topic for topic in _TOPICS if message.take_all(f"intents.{topic}")), None)
-    if not found and message.says("intents.fact") and not message.says("intents.own_wish"):
-        return Topic.OTHER
-    return found
+    asks_a_fact = message.says("intents.fact") and not message.says("intents.own_wish")
+    return found or (Topic.OTHER if complains or asks_a_fact else None)

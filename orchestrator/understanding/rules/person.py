@@ -62,6 +62,7 @@ def _is_meant(message: Message, hit: Hit) -> bool:
         return True
     return not (
         message.before(start, "intents.person_denied")
+        or (message.word(start - 1) == "no" and message.at(start, "intents.foreign_wish"))
         or (message.word(start - 1) in ("vou", "vamos") and message.at(start, "intents.own_errand"))
         or message.before(start, "intents.person_reported")
         or message.before(hit.start, "intents.person_reported")
@@ -114,6 +115,7 @@ def _is_described(message: Message, hit: Hit) -> bool:
     asks_if_any = message.within(_clause(message, hit).start, hit.start, "intents.is_there")
     return bool(
         message.before(hit.start, "intents.person_described")
+        or message.at(hit.start, "intents.self_introduced")
         or message.at(hit.end, "intents.person_did")
         or (message.at(hit.end, "intents.person_of_a_kind") and not _is_talked_to(message, hit))
         or (message.at(hit.end, "intents.spurned") and not asks_if_any)

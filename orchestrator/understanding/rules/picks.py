@@ -24,6 +24,8 @@ def read_picks(draft: Draft, shown: Sequence[Product], chosen: Sequence[Product]
     choosing = Ask.PRODUCTS in draft.asks
     if message.says("intents.asks_about"):
         return Picks()
+    if len(shown) == 1 and message.take_all("intents.will_book"):
+        return Picks(add=(shown[0].id,))
     picked: dict[str, bool] = {}
     verbs = [(hit, True) for hit in message.find("intents.remove")]
     inside = {at for hit, _ in verbs for at in range(hit.start, hit.end)}

@@ -25,9 +25,7 @@ _ARTICLES = frozenset(
     ("um", "uma", "o", "os", "as", "num", "numa", "sobre", "the", "an", "un", "una")
 )
 _PREPOSITIONS = frozenset(("de", "em", "com", "para", "por", "ate", "to", "of", "en"))
-_VERB = re.compile(
-    r"..(?:[aei]mos|[aei]ndo|[ae]ram|avam?|[aei]riam|[aei]ssem|.mente|..ou|..ei|...iu|-l[oa]s?|-(?:me|se|nos))$"
-)
+_VERB = re.compile(r"..(?:[aei](?:mos|ndo|riam|ssem)|[ae]ram|avam?|.mente|..ou|..ei|...iu)$")
 _GUESS, _OUTING, _THING = 1, 2, 3
 
 
@@ -79,8 +77,7 @@ def _is_wanted(draft: Draft, span: Span) -> bool:
         return True
     if "destination" in draft.values:
         opens = not message.is_word(span.start - 1) or message.words[span.start - 1] in _LINKS
-        touches = not (message.is_free(span.end) and message.is_free(span.start - 1))
-        return opens and touches and not message.is_word(span.end)
+        return opens and not message.is_word(span.end)
     return all(span.start <= at < span.end for at in message.unread()) and message.stands_alone(
         *span
     )
@@ -112,9 +109,8 @@ def _ends_a_phrase(message: Message, at: int) -> bool:
         return False
     if word in FILLER or word in FRAMING:
         return not message.at(at, "intents.inside_a_product")
-    return bool(_VERB.search(message.plain[at])) and not (
-        message.capitalised(at) and message.is_word(at - 1)
-    )
+    named = message.capitalised(at) and message.is_word(at - 1)
+    return not named and _VERB.search(message.plain[at]) is not None
 
 
 def _from_its_head(message: Message, span: Span) -> list[Span]:
@@ -130,6 +126,8 @@ def _from_its_head(message: Message, span: Span) -> list[Span]:
 def _rank(message: Message, span: Span, unknown_words: bool) -> int:
     words = [word for word in message.words[slice(*span)] if word not in _EMPTY]
     if not THINGS.isdisjoint(words) or names_a_sight(" ".join(message.plain[slice(*span)])):
+        return _THING
+    if message.at(span.start, "intents.a_flight"):
         return _THING
     if message.words[span.start] == "show" and (
         words or message.before(span.start, "trip.request")

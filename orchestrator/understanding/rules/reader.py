@@ -6,7 +6,7 @@ from datetime import date
 from orchestrator.understanding.rules import account, intents, names, party, transfer, wishes
 from orchestrator.understanding.rules.bookings import read_bookings
 from orchestrator.understanding.rules.dates import read_dates
-from orchestrator.understanding.rules.destination import read_destination
+from orchestrator.understanding.rules.destination import read_destination, take_dropped_places
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
 from orchestrator.understanding.rules.intake import start_draft
 from orchestrator.understanding.rules.money import read_budget
@@ -50,11 +50,13 @@ class _Turn:
         self._picks = Picks()
         self._plan: PlanKind | None = None
         self._topic: Topic | None = None
+        self._dropped: tuple[str, ...] = ()
 
     def read(self) -> Reading:
         draft, message = self._draft, self._message
         draft.corrects = bool(message.take_all("intents.correction"))
         greets = bool(message.take_all("intents.greeting"))
+        self._dropped = take_dropped_places(draft, self._places)
         command = intents.lone_command(draft) if draft.asks & IDENTITY_ASKS else None
         self._identity()
         person = wants_a_person(draft)
@@ -67,7 +69,7 @@ class _Turn:
         answer = self._answer(person)
         self._picks = read_picks(draft, self._request.shown, self._request.chosen)
         if not self._asks_for_facts():
-            read_destination(draft, self._places)
+            self._destination()
         if message.says("trip.transfer_service") or "outbound_time" in draft.values:
             transfer.read_route(draft)
         if answer is Intent.YES and Ask.ACCEPT_OFFER in draft.asks and not person:
@@ -79,7 +81,9 @@ class _Turn:
             intent=intent,
             values=Slots(**draft.values),
             rejected=tuple(draft.rejected),
-            corrects=draft.corrects or message.says("intents.follow_up"),
+            corrects=draft.corrects,
+            follows_on=message.says("intents.follow_up"),
+            dropped_places=self._dropped,
             plan=self._plan,
             add=self._picks.add,
             remove=self._picks.remove,
@@ -110,6 +114,15 @@ class _Turn:
             transfer.read_days(draft, days)
         read_bookings(draft)
 
+    def _destination(self) -> None:
+        """A place named beside a dropped one takes its place in the trip."""
+        draft = self._draft
+        replaces_first = draft.known.destination in self._dropped
+        draft.corrects |= bool(self._dropped)
+        read_destination(draft, self._places, adds=bool(self._dropped) and not replaces_first)
+        if replaces_first and "destination" in draft.values:
+            self._dropped = tuple(p for p in self._dropped if p != draft.known.destination)
+
     def _answer(self, person: bool) -> Intent | None:
         """The reply to what was asked, when that is no value."""
         draft, message = self._draft, self._message
@@ -121,6 +134,9 @@ class _Turn:
         if (choosing or self._request.chosen) and message.take_all("intents.done"):
             return Intent.DONE if not draft.asks & _YES_OR_NO else Intent.YES
         if choosing and message.take_all("intents.done_choosing"):
+            return Intent.DONE
+        several = len(self._request.shown) > 1 and not draft.asks & _YES_OR_NO
+        if several and draft.browsing and message.take_all("intents.will_book"):
             return Intent.DONE
         if not draft.browsing and message.take_all("intents.refuse"):
             return Intent.REFUSE
@@ -176,7 +192,7 @@ class _Turn:
             return Intent.SIDE_QUESTION
         if answer is Intent.NO or (answer and not self._answers_an_ask()):
             return answer
-        return Intent.INFORM if draft.values or draft.rejected else None
+        return Intent.INFORM if draft.values or draft.rejected or self._dropped else None
 
     def _answers_an_ask(self) -> bool:
         given = {*self._draft.values, *(rejection.slot for rejection in self._draft.rejected)}
@@ -187,6 +203,8 @@ class _Turn:
     def _asks_for_facts(self) -> bool:
         """A question such as "qual a moeda do Peru?" says nothing of where the customer goes."""
         message = self._message
+        if self._topic and message.says("intents.complaint"):
+            return True
         if self._topic is Topic.OTHER:
             stated = message.says("intents.going") or Ask.DESTINATION in self._draft.asks
             return not stated

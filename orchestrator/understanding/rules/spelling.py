@@ -21,7 +21,7 @@ _ENDINGS = vocabulary.word_set("endings")
 _REPEATS = re.compile(r"(.)\1+")
 _LAUGHTER = re.compile(r"k{2,}|(?:rs){1,9}r?|(?:[hj][aeiu]){2,9}h?")
 _DIMINUTIVE = re.compile(r"(.{4,}?)z?inh([oa])(s?)")
-_BELITTLED = vocabulary.THINGS | vocabulary.VAGUE | {"legal", "rapido"}
+_BELITTLED = vocabulary.THINGS | vocabulary.VAGUE | {"legal", "rapido", "favor"}
 LONGEST_WORD = 30
 
 
