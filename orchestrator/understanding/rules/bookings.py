@@ -62,7 +62,11 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
                     for half in halves
                 ]
                 alike = subject and joint == "e" and parts[0].answer is parts[1].answer
-                if all(part.answer for part in parts) and not alike:
+                if (
+                    all(part.answer for part in parts)
+                    and not alike
+                    and not _only_nearly(message, *parts)
+                ):
                     return parts
         return [_Part(clause, subject, _answer(message, clause))]
     (first, one), (second, other) = sorted(hits, key=lambda each: each[0].start)
@@ -83,6 +87,16 @@ def _parts(message: Message, clause: Span) -> list[_Part]:
     ):
         answers = answers[0], answers[1] if answers[1] is not Booked.YES else None
     return [_Part(left, one, answers[0] or shared), _Part(right, other, answers[1] or shared)]
+
+
+def _only_nearly(message: Message, first: _Part, second: _Part) -> bool:
+    """In "já escolhi o hotel mas falta reservar" both halves are about the hotel."""
+    if not first.subject or (first.answer, second.answer) != (Booked.YES, Booked.NO):
+        return False
+    [other] = (ask for ask in _BOTH if ask is not first.subject)
+    moves_on = message.within(*second.span, _VERBS[other])
+    done = message.within(*first.span, "trip.done_deal")
+    return bool(message.within(*second.span, "trip.booking_verb")) and not (moves_on or done)
 
 
 def _answer(message: Message, span: Span) -> Booked | None:
@@ -187,6 +201,13 @@ def _goes_on(message: Message, part: _Part, told: _Part) -> bool:
     )
 
 
+def _is_the_exception(message: Message, told: _Part) -> bool:
+    """Whether "só" sets it against the other: "só as passagens", "só falta o hotel"."""
+    if told.answer is Booked.NO:
+        return message.within(*told.span, "trip.lacking") is not None
+    return told.answer is not Booked.UNANSWERED
+
+
 def _place_loose(
     message: Message,
     parts: list[_Part],
@@ -215,7 +236,7 @@ def _place_loose(
         theirs = by_verb or (later if ask is Ask.LODGING_BOOKED else earlier)
         if theirs and theirs[-1].answer:
             answers[ask] = theirs[-1].answer
-        elif only and told.subject and told.answer is not Booked.UNANSWERED:
+        elif only and told.subject and _is_the_exception(message, told):
             answers[ask] = _OPPOSITE[answers[told.subject]]
         return
     if not loose or not open_asks:

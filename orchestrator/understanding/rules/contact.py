@@ -120,6 +120,7 @@ class Identifiers:
         self._folded = fold(text)
         self._asks = asks
         self._found: dict[str, list[str | Why]] = {}
+        self._starts: dict[str, list[int]] = {}
         if "@" in text:
             self._scan(_EMAIL, self._email)
         if "wa.me/" in self._folded:
@@ -135,7 +136,8 @@ class Identifiers:
             self._numbers()
         for slot, found in self._found.items():
             valid = [value for value in found if not isinstance(value, Why)]
-            amended = len(found) > 1 and _AMENDS.search(self._folded)
+            starts = self._starts[slot]
+            amended = _AMENDS.search(self._folded, min(starts), max(starts))
             self.findings.give(slot, found[-1] if amended else (valid or found)[0])
 
     def _numbers(self) -> None:
@@ -163,6 +165,7 @@ class Identifiers:
 
     def _note(self, slot: str, value: str | None, span: tuple[int, int]) -> tuple[int, int]:
         self._found.setdefault(slot, []).append(value or Why.INVALID)
+        self._starts.setdefault(slot, []).append(span[0])
         return span
 
     def _email(self, match: re.Match[str]) -> tuple[int, int] | None:

@@ -10,13 +10,16 @@ from dateutil.relativedelta import relativedelta
 from orchestrator.text import fold
 from orchestrator.understanding.rules import calendar
 from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.holidays import HOLIDAY_ENDINGS, Period, read_holidays
 from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
 from orchestrator.understanding.rules.periods import (
     MONTH_WORDS,
+    is_next,
     month_number,
     odd_month,
     period_text,
+    stated_year,
 )
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import word_set
@@ -33,10 +36,6 @@ _NEAR_DAYS = {
 }
 _TIME_WORDS = word_set("time_words") | MONTH_WORDS
 _WEEKDAY_WORDS = word_set("weekdays")
-_HOLIDAY_ENDINGS = frozenset(name.split()[-1] for name in calendar.HOLIDAYS)
-_LONGEST_HOLIDAY = max(name.count(" ") for name in calendar.HOLIDAYS) + 1
-_HOLIDAY_ARTICLES = frozenset({"no", "o", "dia", "feriado", "proximo"})
-_HOLIDAY_LEADS = _HOLIDAY_ARTICLES | {"na", "a", "de", "do", "da", "para", "proxima"}
 _DIGIT = re.compile("[0-9]")
 
 Day = date | Why
@@ -51,7 +50,7 @@ class Mention(NamedTuple):
 
 def may_name_a_time(message: Message) -> bool:
     words = message.vocabulary
-    cues = (_TIME_WORDS, _WEEKDAY_WORDS, _HOLIDAY_ENDINGS)
+    cues = (_TIME_WORDS, _WEEKDAY_WORDS, HOLIDAY_ENDINGS)
     return not all(map(words.isdisjoint, cues)) or _DIGIT.search(message.line) is not None
 
 
@@ -92,7 +91,7 @@ class DayFinder:
         if named:
             self._amend_months()
         explicit = bool(self._found)
-        if not words.isdisjoint(_HOLIDAY_ENDINGS):
+        if not words.isdisjoint(HOLIDAY_ENDINGS):
             self._holidays(explicit)
         if weekdays and not explicit:
             self._each("weekday_alone", self._weekday_of_a_week)
@@ -142,21 +141,13 @@ class DayFinder:
             self._found = [first._replace(day=day), last]
 
     def _year(self, words: str | None) -> int | None:
-        if not words:
-            return None
-        if digits := re.search("[0-9]+", words):
-            return int(digits[0]) + (2000 if len(digits[0]) == 2 else 0)
-        return self._today.year + ("passado" in words and -1) + self._is_next(words)
-
-    @staticmethod
-    def _is_next(words: str) -> bool:
-        return "proxim" in words or "que vem" in words or "seguinte" in words or "outra" in words
+        return stated_year(words, self._today)
 
     def _month(self, words: str, year: str | None) -> tuple[int, int | None]:
         if words.isdigit():
             return int(words), self._year(year)
         if "mes" in words.split():
-            month = self._today + relativedelta(months=self._is_next(words))
+            month = self._today + relativedelta(months=is_next(words))
             return month.month, month.year
         return month_number(words), self._year(year)
 
@@ -231,51 +222,11 @@ class DayFinder:
         return Why.PAST
 
     def _holidays(self, explicit: bool) -> None:
-        message = self._message
-        for end in range(len(message.words), 0, -1):
-            if message.words[end - 1] not in _HOLIDAY_ENDINGS or not message.is_free(end - 1):
-                continue
-            for start in range(max(0, end - _LONGEST_HOLIDAY), end):
-                if (name := " ".join(message.words[start:end])) in calendar.HOLIDAYS:
-                    self._holiday(name, start, end, explicit)
-                    break
-
-    def _holiday(self, name: str, start: int, end: int, explicit: bool) -> None:
-        message = self._message
-        first = start
-        while first > max(0, start - 4) and message.word(first - 1) in _HOLIDAY_LEADS:
-            first -= 1
-        lead = message.words[first:start]
-        if name == "natal" and _HOLIDAY_ARTICLES.isdisjoint(lead):
-            alone = self._asked and Ask.DESTINATION not in self._draft.asks and not explicit
-            if not alone and not message.before(start, "dates.around"):
-                return  # the city
-        around = message.before(start, "dates.around")
-        if (
-            not (self._asked or around)
-            and lead[-1:] in (["de"], ["do"], ["da"])
-            and "dia" not in lead
-        ):
-            return  # "ceia de réveillon" is what is wanted, not when
-        year = message.at(end, "dates.year")
-        end = year.end if year else end
-        offset = message.before(start, "dates.offset")
-        if around and not offset:
-            first = min(first, around.start)
-        message.take(first, end)
-        if explicit:
-            return
-        # "Paris no réveillon" does not say on which day the trip starts.
-        if (around and not offset) or not (
-            self._asked or offset or name.startswith("dia") or "dia" in lead
-        ):
-            self.period = period_text(message.typed(first, end))
-            return
-        stated = self._year(year.match[0]) if year else None
-        day = calendar.holiday(name, stated or self._today.year)
-        if day < self._today and not stated:
-            day = calendar.holiday(name, self._today.year + 1)
-        self._found.append(Mention(first, end, Why.PAST if day < self._today else day))
+        for span, when in read_holidays(self._draft, explicit):
+            if isinstance(when, Period):
+                self.period = when.text
+            else:
+                self._found.append(Mention(span.start, span.end, when))
 
     def _periods(self) -> None:
         message = self._message
@@ -360,7 +311,8 @@ class DayFinder:
             return None
         if self._message.at(hit.end, "dates.days_hence"):
             return Why.AMBIGUOUS  # "de hoje a oito" is a week to some and eight days to others
-        if self._found and not self._draft.corrects and self._message.word(hit.end) != "ate":
+        amends = self._draft.corrects or self._message.before(hit.start, "dates.correcting")
+        if self._found and not amends and self._message.word(hit.end) != "ate":
             self._message.take(hit.start, hit.end)
             return None
         return self._today + timedelta(days=days)
@@ -369,7 +321,7 @@ class DayFinder:
         week = hit.match["week"] or hit.match["tail"] or ""
         if "semana" not in week or "passada" in week:
             return None
-        days = _weekday(hit.match["weekday"]) - self._today.weekday() + 7 * self._is_next(week)
+        days = _weekday(hit.match["weekday"]) - self._today.weekday() + 7 * is_next(week)
         return Why.PAST if days < 0 else self._today + timedelta(days=days)
 
     def _weekday_alone(self, hit: Hit) -> Day | None:

@@ -28,6 +28,7 @@ from orchestrator.understanding.rules.vocabulary import (
 from states.slots import AccountType, Ask, Why
 
 _LOWER_CASE = PARTICLES - {"el", "al"} | {"a", "o", "em", "na", "no", "com", "para", "por"}
+_LAUGHS = frozenset({"haha", "rs"})
 _NAME_WORDS = FIRST_NAMES | SURNAMES
 
 
@@ -56,7 +57,15 @@ def read_labelled_names(draft: Draft, places: Places) -> None:
             _give_company(draft, span)
             message.take(hit.start, span.end)
     for hit in message.find("identity.name_label", taken_too=draft.corrects):
-        if span := _name_from(message, _after_colon(message, hit.end), sure=True):
+        span = _name_from(message, _after_colon(message, hit.end), sure=True)
+        if (
+            span
+            and message.word(span.end) in TRADE_WORDS
+            and Ask.COMPANY in draft.asks
+            and "meu" not in hit.match[0]
+        ):
+            message.take(hit.start, hit.end)  # "o nome é Primavera Tours"
+        elif span:
             _give_name(draft, span)
             message.take(hit.start, span.end)
     if "name" not in draft.values:
@@ -92,7 +101,11 @@ def _read_employer(draft: Draft, places: Places) -> None:
     asked = Ask.COMPANY in draft.asks
     for hit in message.find("identity.employer"):
         span = company_from(message, hit.end)
-        if not span or not may_be_company(message, span) or message.words[span.start] == "de":
+        if (
+            not span
+            or not may_be_company(message, span)
+            or message.words[span.start] in ("de", "e")
+        ):
             continue
         if not message.is_free(hit.end - 1) or places.exactly(message, span):
             continue
@@ -112,6 +125,7 @@ def _read_employer(draft: Draft, places: Places) -> None:
             own = (
                 kind and message.capitalised(hit.end - 1) and message.word(hit.end - 1) != "empresa"
             )
+            own = own or (kind and message.words[span.start] in ("do", "da", "dos", "das"))
             _give_company(draft, Span(span.start - own, span.end))
             message.take(hit.start, span.end)
             if (kind or traded) and not draft.known.account_type:
@@ -205,7 +219,7 @@ def _is_followed_by_talk(message: Message, name: Span) -> bool:
     talk = (
         message.words[name.end].isdigit()
         or message.words[name.end] in SPEECH
-        or message.words[name.end] in ("mas", "que")
+        or message.words[name.end] in _LAUGHS | {"mas", "que"}
     )
     return talk and name.end - name.start > 1 and _likeness(message, name) > 1
 
@@ -269,7 +283,7 @@ def _name_from(message: Message, start: int, *, sure: bool = False) -> Span | No
     while at < start + MOST_WORDS and message.is_word(at):
         word, plain = message.words[at], message.plain[at]
         spelt_number = word[0].isdigit() and not (at > start and message.capitalised(at))
-        if not plain[0].isalpha() or spelt_number:
+        if not plain[0].isalpha() or spelt_number or word in _LAUGHS:
             break
         if plain in PARTICLES or (len(plain) == 1 and plain not in "ao"):
             if at == start or message.at(at, "identity.after_name"):

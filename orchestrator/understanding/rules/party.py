@@ -185,6 +185,8 @@ def _count(message: Message, name: str) -> _Tally:
             ages = ages if "ano" in ages.match[0] or "mes" in ages.match[0] else None
         years = _years(ages.match[0]) if ages else []
         count = _how_many(hit.match["count"], who, years)
+        if count == 1 and ages and "outr" in ages.match[0]:
+            count = len(years)  # "uma criança de 5 e outra de 8"
         if recount := message.at(end, "trip.recount"):
             count, end, ages, years = int(recount.match["count"]), recount.end, None, []
         if (

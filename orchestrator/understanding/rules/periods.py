@@ -1,6 +1,7 @@
-"""The names of months, and a time that names no day, worded to fit in a sentence."""
+"""Months and years by name, and a time that names no day, worded to fit in a sentence."""
 
 import re
+from datetime import date
 
 from rapidfuzz.distance import OSA
 
@@ -14,6 +15,18 @@ _AIRLINE_MONTHS = {"feb": 2, "apr": 4, "may": 5, "aug": 8, "sep": 9, "oct": 10, 
 _OPENERS = word_set("period_openers")
 _FEMININE = ("semana", "proxima", "primeira", "segunda", "terceira", "ultima", "pascoa", "virada")
 _IN_PLACE_OF = {"o": "no", "pro": "no", "do": "no", "a": "na", "da": "na", "as": "nas"}
+
+
+def is_next(words: str) -> bool:
+    return "proxim" in words or "que vem" in words or "seguinte" in words or "outra" in words
+
+
+def stated_year(words: str | None, today: date) -> int | None:
+    if not words:
+        return None
+    if digits := re.search("[0-9]+", words):
+        return int(digits[0]) + (2000 if len(digits[0]) == 2 else 0)
+    return today.year - ("passado" in words) + is_next(words)
 
 
 def month_number(word: str) -> int:

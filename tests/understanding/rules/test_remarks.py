@@ -128,3 +128,13 @@ def test_a_route_may_name_its_end_first():
     found = read("transfer pro aeroporto de Lisboa saindo do hotel Tivoli às oito e meia").values
     assert (found.outbound_from, found.outbound_to) == ("hotel Tivoli", "aeroporto de Lisboa")
     assert found.outbound_time == time(8, 30)
+
+
+def test_days_after_a_relative_are_not_her_age():
+    found = values("eu e minha esposa, de 3 a 10 de maio", "start_date travellers")
+    assert found == {"start_date": date(2027, 5, 3), "adults": 2, "children": 0}
+
+
+def test_correcting_the_address_does_not_change_which_phone_is_first():
+    text = "não é mais a@example.com, agora é b@example.com, 21 98877-1100 e 21 2555-1100"
+    assert values(text, "email phone") == {"email": "b@example.com", "phone": "5521988771100"}
