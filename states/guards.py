@@ -160,7 +160,9 @@ def gives_the_missing_identity(turn: Turn) -> bool:
 def asks_for_something_else(turn: Turn) -> bool:
     """asks for something else"""
     idle = (*SMALL_TALK, Intent.YES, Intent.NO, Intent.INFORM, Intent.UNKNOWN, Intent.DONT_KNOW)
-    return turn.reading.intent not in idle or _names_a_request(turn)
+    # Asking again for a person who still cannot be had is the same lead, not another.
+    in_vain = turn.reading.intent is Intent.PERSON and not_eligible(turn)
+    return not (turn.reading.intent in idle or in_vain) or _names_a_request(turn)
 
 
 # Searching and building a plan

@@ -15,6 +15,7 @@ State, event and guard names are stored in the journal.
 from statemachine import State, StateChart
 
 from states import guards as g
+from states.actions import answers as a
 from states.actions import collecting as c
 from states.actions import discovery as d
 from states.actions import listening as hear
@@ -163,7 +164,7 @@ class TripMachine(StateChart[Position]):
            do=[hear.note_values, c.switch_to_m2], then=NextStep)
         on(state, Understood, g.changes_the_product,
            to=discovering, do=[c.abandon_the_handoff, d.note_the_request], then=RequestNoted)
-        on(state, Understood, g.says_something_aside, do=[c.deal_with_the_aside], then=NextStep)
+        on(state, Understood, g.says_something_aside, do=[a.deal_with_the_aside], then=NextStep)
         on(state, NextStep, g.access_gate_refuses,
            to=discovering, do=[c.refuse_by_the_access_gate, d.ask_what_is_pending])
     del state
@@ -171,7 +172,7 @@ class TripMachine(StateChart[Position]):
     # --- identifying_account ---
     on(identifying_account, Understood, g.refuses_to_identify,
        to=fallback_whatsapp, do=[hear.note_values, c.give_whatsapp_after_refusal])
-    on(identifying_account, Understood, do=[c.note_the_answer], then=NextStep, moments=ALL)
+    on(identifying_account, Understood, do=[a.note_the_answer], then=NextStep, moments=ALL)
 
     on(identifying_account, NextStep, g.identity_failed_twice,
        to=fallback_whatsapp, do=[c.give_whatsapp_as_a_way_out])
@@ -184,7 +185,7 @@ class TripMachine(StateChart[Position]):
     # --- collecting_case_fields ---
     on(collecting_case_fields, Understood, g.accepts_a_partial_handoff,
        do=[hear.note_values, c.go_on_without_it], then=NextStep)
-    on(collecting_case_fields, Understood, do=[c.note_the_answer], then=NextStep, moments=OFFERED)
+    on(collecting_case_fields, Understood, do=[a.note_the_answer], then=NextStep, moments=OFFERED)
 
     on(collecting_case_fields, NextStep, g.identity_changed, to=identifying_account, then=NextStep)
     on(collecting_case_fields, NextStep, g.required_field_failed_twice,

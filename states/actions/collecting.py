@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from states import policy
 from states.actions import trips
-from states.actions.listening import answer_the_aside, take_values
+from states.actions.answers import count_failures
+from states.actions.listening import take_values
 from states.arrows import calls
 from states.buttons import buttons_for
 from states.conversation import Cause
@@ -26,7 +27,6 @@ from states.handoff import (
     Status,
 )
 from states.products import PlanKind
-from states.reading import Intent
 from states.replies import Button, LinkKind
 from states.slots import AccountType, Ask, Booked
 from states.turn import Turn
@@ -103,7 +103,7 @@ def switch_to_m2(turn: Turn) -> None:
     handoff = turn.handoff
     if handoff.offer.moment is Moment.M2:
         # Insisting counts as a failed try, so that it soon leads to WhatsApp.
-        _count_failures(turn, policy.missing(turn.conversation.slots, turn.conversation.asks))
+        count_failures(turn, policy.missing(turn.conversation.slots, turn.conversation.asks))
     else:
         turn.update_handoff(offer=_person_offer(turn, handoff.offer))
         turn.marks += (f"offered:{Moment.M2}", f"consented:{Moment.M2}")
@@ -126,79 +126,7 @@ def refuse_by_the_access_gate(turn: Turn) -> None:
     turn.draft(phrases=(f"not_allowed_{turn.handoff.offer.moment.lower()}",))
 
 
-# Questions and answers
-
-
-def _count_failures(turn: Turn, asks: tuple[Ask, ...]) -> None:
-    tries = turn.handoff.failed_tries
-    counted = tuple(ask for ask in asks if tries.count(ask) < policy.MOST_TRIES)
-    turn.update_handoff(failed_tries=(*tries, *counted))
-
-
-def _take_the_answer(turn: Turn) -> bool:
-    """Whether it told anything new. A further product is an addition, not a replacement."""
-    reading, conversation = turn.reading, turn.conversation
-    values, known = reading.values, conversation.slots
-    if known.product and values.product not in (None, known.product):
-        values = replace(values, product=None)
-        _pass_on_as_a_note(turn)
-    take_values(turn, values)
-    now = turn.conversation
-    return (now.slots, now.briefing) != (known, conversation.briefing)
-
-
-def _pass_on_as_a_note(turn: Turn) -> None:
-    trips.add_to_briefing(turn, turn.said)
-    turn.draft(opening=("added_to_briefing",))
-
-
-def deal_with_the_aside(turn: Turn) -> None:
-    """answer small talk or a side question; a question about products goes to the specialist"""
-    if turn.reading.intent is Intent.SEARCH:
-        _pass_on_as_a_note(turn)
-    else:
-        take_values(turn, turn.reading.values)
-        answer_the_aside(turn)
-
-
-def note_the_answer(turn: Turn) -> None:
-    """note the values given, and count failed tries"""
-    asks, reading = turn.conversation.asks, turn.reading
-    period = turn.conversation.slots.period
-    changed = _take_the_answer(turn)
-    if asks == (Ask.CONFIRM,):
-        turn.update_handoff(failed_tries=())
-        return
-    unanswered = policy.missing(turn.conversation.slots, asks)
-    draft = turn.conversation.draft
-    rejected = {rejection.slot for rejection in draft.rejected} if draft else set()
-    gives_up = reading.intent in (Intent.DONT_KNOW, Intent.REFUSE)
-    # One value at a time is progress, and so is a correction of another value.
-    busy_elsewhere = bool(changed or rejected)
-    failed = tuple(
-        ask
-        for ask in unanswered
-        if ask in rejected or not (busy_elsewhere or (ask is Ask.EMAIL and Ask.HAS_ACCOUNT in asks))
-    )
-    if turn.conversation.slots.period != period:  # so is a month, on the way to a day
-        failed = tuple(ask for ask in failed if ask is not Ask.START_DATE)
-    _count_failures(turn, failed)
-    if gives_up:
-        for _ in range(policy.MOST_TRIES):
-            _count_failures(turn, tuple(a for a in unanswered if a in policy.TRIP_REQUIRED))
-    elif failed and not busy_elsewhere and set(failed) - {Ask.TRAVELLERS, *policy.BOOKINGS}:
-        turn.draft(opening=("not_understood",))
-
-    took_part = gives_up or len(unanswered) < len(asks) or not busy_elsewhere
-    repairing = any(ask in policy.TRIP_REQUIRED for ask in unanswered)
-
-    def settled(ask: Ask) -> bool:
-        if ask in rejected or (ask is Ask.HAS_ACCOUNT and not gives_up):
-            return policy.exhausted(turn.handoff, (ask,))
-        return took_part and not repairing
-
-    dropped = (ask for ask in unanswered if ask in policy.OPTIONAL_ASKS and settled(ask))
-    turn.update_handoff(asked=(*turn.handoff.asked, *dropped))
+# Questions
 
 
 def _ask(turn: Turn, asks: tuple[Ask, ...], question: str | None = None) -> None:

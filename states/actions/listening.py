@@ -134,6 +134,8 @@ def answer_the_aside(turn: Turn) -> None:
         phrase = f"topic_{reading.topic}"
     elif reading.intent in (Intent.COMMERCIAL_DOUBT, Intent.PROPOSAL_PROBLEM):
         phrase = f"topic_{Topic.OTHER}"
+    elif reading.intent is Intent.PERSON:
+        phrase = "of_course"
     elif reading.intent in (Intent.GREETING, Intent.THANKS):
         phrase = reading.intent
     elif draft and (draft.noted or draft.rejected or draft.opening):
