@@ -93,7 +93,9 @@ def read_destination(draft: Draft, places: Places, *, adds: bool = False) -> Non
         )
         message.take(lead.start if lead else start, mention.span.end)
     adds = adds or (message.says("trip.also") and draft.known.destination is not None)
-    stated = any(message.before(m.span.start, "trip.going_to") for m in found)
+    # Beside an answer, "vamos pela Gol" or "vou ficar no Ibis" does not move the trip.
+    going = "trip.heading_for" if draft.known.destination and draft.values else "trip.going_to"
+    stated = any(message.before(m.span.start, going) for m in found)
     wanted = found[0].known and names_a_thing(message) and message.says("trip.request")
     amends = draft.corrects or adds or message.says("intents.follow_up")
     if asked or draft.browsing or amends or stated or wanted:
@@ -155,7 +157,7 @@ def _is_a_place_here(
         return True
     if message.is_word(end) and message.plain[start] in ("rio", "porto", "colonia", "belem"):
         following = message.words[end]
-        named = following not in KNOWN or (
+        named = following not in KNOWN or following in ("sao", "grande") or (
             following in ("de", "do") and message.word(end + 1) not in KNOWN
         )
         if named and not message.word(end + (following in ("de", "do")))[0].isdigit():
@@ -305,18 +307,20 @@ def _name_from(message: Message, start: int) -> Span | None:
         word = message.words[at]
         after_land = land is not None and at == land.end and word not in FILLER
         capital = message.capitalised(at) and not message.text.isupper() and word not in PARTICLES
-        compass = at > start and word in ("sul", "norte") and message.words[at - 1] == "do"
-        if (
-            word not in KNOWN
-            or capital
-            or compass
-            or (after_land and message.at(start, "trip.named_land"))
-        ):
+        part = after_land and message.at(start, "trip.named_land")
+        if word not in KNOWN or capital or part or (end > start and _closes_a_name(message, at)):
             end = at + 1
         elif word not in PARTICLES or word == "e":
             break
         at += 1
     return Span(start, end) if end > start else None
+
+
+def _closes_a_name(message: Message, at: int) -> bool:
+    """An everyday word may end one: "Caxias do Sul", "Capão da Canoa"."""
+    word = message.words[at]
+    last = word in ("sul", "norte") or not (word in FILLER or message.is_word(at + 1))
+    return last and message.words[at - 1] in ("do", "da")
 
 
 def _bare_answer(draft: Draft, places: Places) -> list[Mention]:

@@ -138,3 +138,16 @@ def test_days_after_a_relative_are_not_her_age():
 def test_correcting_the_address_does_not_change_which_phone_is_first():
     text = "não é mais a@example.com, agora é b@example.com, 21 98877-1100 e 21 2555-1100"
     assert values(text, "email phone") == {"email": "b@example.com", "phone": "5521988771100"}
+
+
+@pytest.mark.parametrize(
+    ("text", "asks", "destination"),
+    [
+        ("sim, vamos pela Gol", BOOKINGS, None),
+        ("passagem sim, vou ficar no Ibis", BOOKINGS, None),
+        ("chego no Galeão dia 10 de maio", "start_date", None),
+        ("dia 10 de maio, mas vou para Roma", "start_date", "Roma"),
+    ],
+)
+def test_an_airline_or_a_hotel_in_an_answer_is_no_new_destination(text, asks, destination):
+    assert read(text, asks, destination="Lisboa").values.destination == destination
