@@ -16,6 +16,7 @@ from orchestrator.text import fold
 from states.events import CustomerWrote, FileAttached, Input
 
 _SHORTEST, _LONGEST = 13, 19
+_CNPJ_LENGTH = 14
 _MOST_GROUPS = 5
 _LABEL_REACH = 40
 
@@ -37,10 +38,12 @@ _GROUPINGS |= {(4, 4, 4, last) for last in (1, 2, 3, 4)} | {(4, 4, 4, 4, n) for 
 _CARD_WORDS = (
     r"cartao|cartoes|card|credito|debito|visa|master(?:card)?|amex|elo|hipercard|diners|cv[vc]"
 )
+_CODE_WORDS = r"reservas?|pedido|booking|localizador|voucher|protocolo|bilhete|ticket|proposta"
 _OTHER_WORDS = (
-    r"cnpj|cpf|tel(?:efones?)?|fones?|cel(?:ular)?|whats(?:app)?|zap|datas?|dias?|reservas?|pedido"
-    r"|booking|localizador|voucher|protocolo|bilhete|ticket|proposta"
+    rf"cnpj|cpf|tel(?:efones?)?|fones?|cel(?:ular)?|whats(?:app)?|zap|datas?|dias?|{_CODE_WORDS}"
 )
+_LINKS = r"e|eh|sao|foi|n|no|nro|num|numeros?|cod|codigos?|id|de|o"
+_NAMED_AS_A_CODE = re.compile(rf"(?<![a-z])(?:{_CODE_WORDS})(?:[^a-z]+(?:{_LINKS}))*[^a-z]*\Z")
 _LABEL = re.compile(rf"(?<![a-z])(?:(?P<card>{_CARD_WORDS})|{_OTHER_WORDS})(?![a-z])")
 _PAYING = re.compile(rf"(?<![a-z])(?:{_CARD_WORDS}|validade|pag[aou][a-z]*|cobr[a-z]+)(?![a-z])")
 _PART_OF_A_CODE = re.compile(r"(?:[+#/=]|[A-Z]-?)\Z")
@@ -119,8 +122,11 @@ def _reads_as_a_card(
     if not usual or len(digits) == _SHORTEST:  # as long as a phone with its country code
         return False
     if len(card) == 1:
-        is_a_code = label == "other" or _PART_OF_A_CODE.search(before)
-        return not is_a_code or (paying and len(digits) != 14)
+        is_a_code = _PART_OF_A_CODE.search(before)
+        if len(digits) == _CNPJ_LENGTH:
+            return not (is_a_code or label)
+        # Too long for a phone, a document or a date, so their words nearby excuse nothing.
+        return paying or not (is_a_code or _NAMED_AS_A_CODE.search(fold(before)))
     gaps = [text[card[n - 1].end() : card[n].start()].strip() for n in range(1, len(card))]
     return gaps != ["-", "", "-"]  # two landlines
 

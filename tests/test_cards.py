@@ -56,6 +56,10 @@ def test_a_card_keeps_only_its_last_four_digits(brand, gap):
         "pode cobrar a reserva {}",
         "reserva 123456, nº {} validade 12/28",
         "({})",
+        "meu telefone é 11 99999-0000 e {}",
+        "CPF 123.456.789-09 {}",
+        "reserva para o dia 10, usa o {}",
+        "pode fazer a reserva com este: {}",
     ],
 )
 @pytest.mark.parametrize(
@@ -87,6 +91,8 @@ def test_several_oddly_grouped_or_mistyped_cards_and_security_codes(text, masked
         "4111 1111 1111 1112",
         "reserva 4111111111111111",
         "localizador nº 5555555555554444",
+        "o número da reserva é o 4111111111111111",
+        "reservas 111222 e 4111111111111111",
         "IF-4111111111111111",
         "#4111111111111111",
         "https://example.com/p/4111111111111111",
