@@ -1,5 +1,6 @@
 """Opening a database: its engine, its format and its environment."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +106,10 @@ class Database:
 
     def prepare(self, environment: str) -> None:
         """Bring the tables up to date, and refuse another environment's database."""
+        if not self.is_postgres:
+            # It holds personal data, and SQLite would let every user read it. Its log follows suit.
+            with suppress(OSError):  # it exists, or opening it will say what is wrong
+                self.path.touch(mode=0o600, exist_ok=False)
         try:
             with self.engine.begin() as connection:
                 self._lock(connection)

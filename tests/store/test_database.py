@@ -110,6 +110,17 @@ async def test_sqlite_refuses_a_second_server_until_the_first_stops(tmp_path):
         assert not await second.is_alive(first.worker)
 
 
+def test_a_new_sqlite_file_is_private_and_an_old_one_keeps_its_mode(tmp_path):
+    def modes_once_prepared():
+        with closing(Database(f"sqlite:///{tmp_path}/trip.db")) as database:
+            database.prepare("test")
+            return {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+
+    assert modes_once_prepared() == dict.fromkeys(("trip.db", "trip.db-wal", "trip.db-shm"), 0o600)
+    (tmp_path / "trip.db").chmod(0o640)
+    assert modes_once_prepared()["trip.db"] == 0o640
+
+
 def test_sqlite_flushes_every_commit(tmp_path):
     with prepared(new_database("sqlite", tmp_path)) as database:
         assert sql(database, "PRAGMA journal_mode") == [("wal",)]
