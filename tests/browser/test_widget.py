@@ -348,8 +348,10 @@ async def test_refused_inputs_are_sent_again_by_themselves_or_on_request(page, s
     assert await shows_each_message_once(page, site) == ["Oi"]
 
 
-async def test_a_site_that_is_not_allowed_is_told_so(page, tmp_path):
+@pytest.mark.parametrize("blocks_websockets", [False, True])
+async def test_a_site_that_is_not_allowed_is_told_so(page, tmp_path, blocks_websockets):
     async with embedding_site(tmp_path, TRIP_ALLOWED_ORIGINS="") as site:
+        site.network.blocks_websockets = blocks_websockets
         await page.goto(site.page())
         await control(page, "Abrir o chat").click()
         await expect(page.locator(".warning")).to_have_text(Refusal("origin", "foreign").message)

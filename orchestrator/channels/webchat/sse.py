@@ -70,6 +70,9 @@ def _route(chat: Webchat, method: str, path: str, handler: Handler) -> Route:
         response.headers.update(_HEADERS)
         if guest and guest.origin:
             response.headers["access-control-allow-origin"] = guest.origin
+        elif guest is None and request.method == "POST" and handler is _hello:
+            # A refused site may read why, and nothing else: to it, no header looks like no network.
+            response.headers["access-control-allow-origin"] = "*"
         return response
 
     return Route(path, endpoint, methods=[method, "OPTIONS"])

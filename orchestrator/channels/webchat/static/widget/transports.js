@@ -22,7 +22,7 @@ function overStream(server, hello, receive, lost) {
     const response = await fetch(new URL(path, server), {
       method: "POST",
       credentials: "omit",
-      headers: { ...headers, "Content-Type": "application/json" },
+      headers, // a hello has none, so it needs no preflight, and a refused site is told why
       body: JSON.stringify(frame),
     });
     return response.json();
@@ -39,7 +39,7 @@ function overStream(server, hello, receive, lost) {
 
   async function listen() {
     // The stream opens first where it can, so that no `turn` falls between it and the welcome.
-    let response = hello.resume && (await openStream(hello.resume));
+    let response = hello.resume && (await openStream(hello.resume).catch(() => null));
     const welcome = await post("sse/hello", hello);
     if (welcome.type !== "welcome") return receive(welcome);
     response ||= await openStream(welcome.resume);
