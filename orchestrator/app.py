@@ -29,7 +29,7 @@ from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.store.conversations import Store
 from orchestrator.store.database import Database
 from orchestrator.understanding import Understander, Writer
-from orchestrator.understanding.model.completer import Completer
+from orchestrator.understanding.model.completer import Completer, ConnectedCompleter
 from orchestrator.understanding.model.settings import ModelSettings
 from orchestrator.understanding.rules import Rules
 from orchestrator.wording import Wording
@@ -61,7 +61,8 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     case_builder = CaseBuilder(AgentforceSettings.load(environ), settings.brand)
     specialists = pick_specialists(environ, clock)
     catalog, accounts = parts.site or _open_site(environ)
-    completer = parts.completer or pick_completer(environ)
+    own_completer = None if parts.completer else pick_completer(environ)
+    completer = parts.completer or own_completer
     understander, writer = _pick_understanding(Rules(catalog.destinations), completer, settings)
     policy = Policy(
         environment=settings.environment,
@@ -81,7 +82,7 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     proposals = Proposals(store, settings, clock)
     performer = Performer(clock, understander, writer, catalog, accounts, proposals, specialists)
     runner = Runner(Turns(store, performer, words, case_builder.payload, policy, clock, parts.step))
-    closers = [completer.aclose] if completer and hasattr(completer, "aclose") else []
+    closers = [own_completer.aclose] if own_completer else []
     return Core(
         environ, settings, policy, clock, database, store, words, performer, runner, closers
     )
@@ -150,7 +151,7 @@ def _make_specialist(kind: str, environ: Environ, clock: Clock) -> Specialist | 
     return org.missing or Agentforce(org, clock, brand)
 
 
-def pick_completer(environ: Environ) -> Completer | None:
+def pick_completer(environ: Environ) -> ConnectedCompleter | None:
     settings = ModelSettings.load(environ)
     if settings.model is None:
         return None

@@ -20,7 +20,7 @@ MOST_TOKEN_CHARACTERS = 8192
 MOST_CLAIM_CHARACTERS = 255
 MOST_ROLES = 200
 EARLY_SECONDS = 60  # the site's clock may run ahead of ours
-_SAFE_SECRET_BYTES = 32
+SAFE_SECRET_BYTES = 32
 
 
 class LoginSettings(SettingsGroup):
@@ -140,7 +140,7 @@ def _secret_key(secret: SecretStr) -> jwt.PyJWK:
         jwt.get_algorithm_by_name("HS256").prepare_key(raw)
     except jwt.InvalidKeyError:
         raise SetupError("TRIP_JWT_SECRET: is a public key; use TRIP_JWKS_URL for those") from None
-    if len(raw) < _SAFE_SECRET_BYTES:
+    if len(raw) < SAFE_SECRET_BYTES:
         log.warning("TRIP_JWT_SECRET is under 32 bytes: it can be guessed from any token")
     return jwt.PyJWK({"kty": "oct", "k": jwt.utils.base64url_encode(raw).decode()}, "HS256")
 

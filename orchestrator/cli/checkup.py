@@ -16,7 +16,7 @@ from orchestrator.catalog.accounts import read_accounts
 from orchestrator.catalog.products import read_catalog
 from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog
 from orchestrator.catalog.tables import Problem
-from orchestrator.channels.logins import Logins
+from orchestrator.channels.logins import SAFE_SECRET_BYTES, Logins
 from orchestrator.cli.stored import NotPrepared, setting, stored_database
 from orchestrator.clock import Clock
 from orchestrator.environment import Environ, SettingsGroup
@@ -38,9 +38,11 @@ from orchestrator.understanding.model.completer import (
 )
 from orchestrator.understanding.model.prompt import Prompt
 from orchestrator.understanding.model.settings import ModelSettings
+from states.conversation import Channel
 from states.products import Query
 
 _OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_", "CHATWOOT_")
+_MUST_BE_LONG = ("TRIP_JWT_SECRET", "TRIP_CONSOLE_TOKEN")
 _SITE_FIX = "Check the URL and TRIP_SITE_TOKEN against the contract in docs/catalog.md"
 _KEY_FIX = "Set a valid key in TRIP_MODEL_API_KEY, or in the provider's own variable"
 _MODEL_FIXES: dict[object, str] = {
@@ -118,6 +120,10 @@ def _settings(environ: Environ) -> Iterator[Check]:
         )
         if close:
             yield Check(Status.WARNING, "settings", f"{name} is not read", f"Is it {close[0]}?")
+    for name in _MUST_BE_LONG:
+        if 0 < len(environ.get(name, "").strip().encode()) < SAFE_SECRET_BYTES:
+            fix = f"Use {SAFE_SECRET_BYTES} random characters or more"
+            yield Check(Status.WARNING, "settings", f"{name} is short enough to guess", fix)
     if not faults:
         yield Check(Status.OK, "settings", f"{len(known & environ.keys())} set, all valid")
 
@@ -200,8 +206,7 @@ async def _model(environ: Environ) -> AsyncIterator[Check]:
     watched = _Watched(completer)
     facts = {"asked": ["request"], "message": "Quero um passeio de barco em Lisboa"}
     answer = await Prompt("understand", SCHEMA, Answer).ask(watched, facts)
-    if release := getattr(completer, "aclose", None):
-        await release()
+    await completer.aclose()
     if failure := watched.failure:
         # Only the error's kind and status: its text may quote the key.
         status = getattr(failure.__context__, "status_code", None)
@@ -221,6 +226,10 @@ async def _handoff(environ: Environ) -> AsyncIterator[Check]:
     if not handoff.enabled:
         seen = "ENABLE_AGENTFORCE_HANDOFF is off: customers get the WhatsApp link"
         yield Check(Status.WARNING, "hand-off", seen)
+    if unknown := [name for name in handoff.channels if name.lower() not in tuple(Channel)]:
+        seen = f"AGENTFORCE_CHANNELS names no channel of Trip's: {', '.join(unknown)}"
+        fix = "The chat's are sse and webchat; customers on one left out get the WhatsApp link"
+        yield Check(Status.WARNING, "hand-off", seen, fix)
     others: dict[str, type[RemoteAgentSettings | ChatwootSettings]] = {
         "a2a": RemoteAgentSettings,
         "chatwoot": ChatwootSettings,

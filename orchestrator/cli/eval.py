@@ -43,8 +43,8 @@ async def _evaluate(customers: list[Customer], environ: Environ) -> Score:
     try:
         return score(await play(customers, completer))
     finally:
-        if release := getattr(completer, "aclose", None):
-            await release()
+        if completer:
+            await completer.aclose()
 
 
 def _show_miss(miss: Miss, with_dialogue: bool) -> None:

@@ -47,6 +47,21 @@ async def test_every_bad_setting_is_named_and_a_misspelt_one_is_noticed(trip):
     assert "Is it TRIP_WHATSAPP_NUMBER?" in ran.out
 
 
+@pytest.mark.parametrize(
+    ("name", "sound", "risky"),
+    [
+        ("AGENTFORCE_CHANNELS", "SSE, webchat", "sse,web-chat"),
+        ("TRIP_JWT_SECRET", "k" * 32, "k" * 31),
+        ("TRIP_CONSOLE_TOKEN", "k" * 32, "admin"),
+    ],
+)
+async def test_a_valid_but_risky_setting_is_pointed_out(trip, tmp_path, name, sound, risky):
+    for value in (sound, risky):
+        ran = await trip(environ_for(tmp_path, **{name: value}), "doctor")
+        warned = any(name in line for line in with_status(ran, "warn"))
+        assert (ran.code, warned) == (0, value == risky)
+
+
 async def test_one_failure_stops_no_other_check_and_no_secret_is_printed(trip, tmp_path):
     async with simulated_org() as (simulator, org):
         secret = org["AGENTFORCE_CLIENT_SECRET"]

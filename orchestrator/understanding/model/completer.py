@@ -19,3 +19,9 @@ class ModelFailed(Exception):
 class Completer(Protocol):
     async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
         """The model's raw text, which should be JSON that fits `schema`."""
+
+
+class ConnectedCompleter(Completer, Protocol):
+    """One that holds connections. Whoever made it closes it."""
+
+    async def aclose(self) -> None: ...
