@@ -18,6 +18,10 @@ class BadContext(ValueError):
     """The message names the cause and quotes nothing."""
 
 
+class ContextTooLong(BadContext):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class AgentContext:
     variables: Mapping[str, Any] = field(default_factory=dict)
@@ -36,7 +40,7 @@ def read(*metadata: Mapping[str, Any] | None) -> AgentContext | None:
     except (ValueError, RecursionError):
         raise BadContext(f"{KEY} is not JSON") from None
     if len(text) > LONGEST:
-        raise BadContext(f"{KEY} is longer than {LONGEST} characters")
+        raise ContextTooLong(f"{KEY} is longer than {LONGEST} characters")
     if not isinstance(context, dict):
         raise BadContext(f"{KEY} is not a JSON object")
     variables = context.get("variables") or {}

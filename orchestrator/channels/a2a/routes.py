@@ -1,7 +1,6 @@
 """The A2A addresses. The SDK takes about a second to import, so the first request loads it."""
 
 import asyncio
-import os
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
@@ -21,8 +20,6 @@ def _load(core: Core) -> "Server":
 
 
 def routes(core: Core) -> list[BaseRoute]:
-    # The SDK's deprecated tracing costs CPU on every call, and warns when it is imported.
-    os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
     loading = asyncio.Lock()
     loaded: Server | None = None
 

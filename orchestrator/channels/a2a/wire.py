@@ -133,9 +133,9 @@ def _variables(*metadata: Json | None) -> Json | None:
     """None for a context in a form that we do not know, since Google publishes none."""
     try:
         variables = dict((gecx.read(*metadata) or gecx.AgentContext()).variables)
-    except gecx.BadContext as error:
-        if str(gecx.LONGEST) in str(error):  # past the limit, which is refused like any other
-            raise InvalidParamsError(str(error)) from None
+    except gecx.ContextTooLong as error:
+        raise InvalidParamsError(str(error)) from None
+    except gecx.BadContext:
         return None
     try:
         parse_json(json.dumps(variables, ensure_ascii=False, allow_nan=False).encode())
