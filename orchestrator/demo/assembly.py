@@ -50,7 +50,7 @@ def demo_environ(given: Environ, database: Path) -> dict[str, str]:
 @asynccontextmanager
 async def assembled(given: Environ, database: Path) -> AsyncIterator[Demo]:
     """The simulator is served for as long as this lasts. Serving `app` is the caller's job."""
-    simulator = LastingSimulator(Path(f"{database}-specialist"))
+    simulator = LastingSimulator(database.with_suffix(".specialist.jsonl"))
     async with hosted(simulator.app) as url:
         core = assemble(demo_environ(given, database) | simulator.environ(url))
         app = web_app(core, extra_routes=page.routes(core, simulator), open_console=True)

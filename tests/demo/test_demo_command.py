@@ -49,6 +49,7 @@ async def test_a_relay_goes_on_after_a_crash_and_production_settings_are_ignored
         assert ended["payload"]["records"][0]["Destino__c"] == "Capadócia"
         assert (await client.get("/", headers={"Host": "example.com"})).status_code == 400
     assert [path.name for path in tmp_path.glob("*.db")] == [f"trip-demo-{port}.db"]
+    assert (tmp_path / f"trip-demo-{port}.specialist.jsonl").stat().st_size
 
 
 def test_only_harmless_settings_pass(tmp_path):
