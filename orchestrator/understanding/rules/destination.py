@@ -151,14 +151,17 @@ def _is_a_place_here(
     start, end = mention.span
     if message.before(start, "trip.named_after") or message.before(start, "intents.brand"):
         return False
-    if names_a_sight(" ".join(message.plain[start : end + 1]), whole=True):  # "London Eye"
+    around = (message.plain[start : end + 1], message.plain[max(0, start - 1) : end])
+    if any(names_a_sight(" ".join(words), whole=True) for words in around):  # "London Eye"
         return False
     if not mention.place.ambiguous or message.before(start, "trip.region_of"):
         return True
     if message.is_word(end) and message.plain[start] in ("rio", "porto", "colonia", "belem"):
         following = message.words[end]
-        named = following not in KNOWN or following in ("sao", "grande") or (
-            following in ("de", "do") and message.word(end + 1) not in KNOWN
+        named = (
+            following not in KNOWN
+            or following in ("sao", "grande")
+            or (following in ("de", "do") and message.word(end + 1) not in KNOWN)
         )
         if named and not message.word(end + (following in ("de", "do")))[0].isdigit():
             return False  # "no rio Sena", "Porto de Pedras"

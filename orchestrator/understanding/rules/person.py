@@ -5,11 +5,13 @@ A mention is a request unless its clause denies it, puts it off, or only tells o
 
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import BREAKS, Hit, Message, Span
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS
 from states.slots import Ask
 
 _CLAUSE_ENDS = BREAKS | {"mas", "porem"}
 _REACH = 12  # words on either side of a mention
+_LONGEST_LEAD = 4
 _MOST_MENTIONS = 20
 
 
@@ -19,7 +21,9 @@ def wants_a_person(draft: Draft) -> bool:
         return False
     wanted = False
     for hit in message.find("intents.person"):
-        wanted |= _is_meant(message, hit)
+        offered = message.at(hit.start, "intents.is_there")
+        on_site = offered and message.at(hit.end, "intents.person_on_site")
+        wanted |= _is_meant(message, hit) and not on_site
         _take(message, hit)
     wanted |= bool(message.take_all("intents.no_robot"))
     if Ask.PHONE not in draft.asks:
@@ -58,17 +62,21 @@ def _verbs_before(message: Message, end: int) -> int:
 
 def _is_meant(message: Message, hit: Hit) -> bool:
     start = _verbs_before(message, hit.start)
-    if message.before(start, "intents.person_insisted"):
+    if _is_led_by(message, start, "intents.person_insisted"):
         return True
     return not (
         message.before(start, "intents.person_denied")
-        or (message.word(start - 1) == "no" and message.at(start, "intents.foreign_wish"))
-        or (message.word(start - 1) in ("vou", "vamos") and message.at(start, "intents.own_errand"))
-        or message.before(start, "intents.person_reported")
-        or message.before(hit.start, "intents.person_reported")
+        or _is_led_by(message, start, "intents.person_reported")
+        or _is_led_by(message, hit.start, "intents.person_reported")
         or message.at(hit.end, "intents.person_put_off")
         or message.at(hit.end, "intents.person_elsewhere")
     )
+
+
+def _is_led_by(message: Message, start: int, name: str) -> bool:
+    """Like `Message.before`, for a phrase that also looks at the words from `start` on."""
+    leads = (message.at(at, name) for at in range(max(0, start - _LONGEST_LEAD), start))
+    return any(lead and lead.end == start for lead in leads) or bool(message.before(start, name))
 
 
 def _is_on_the_trip(message: Message, hit: Hit) -> bool:
@@ -120,6 +128,17 @@ def _is_described(message: Message, hit: Hit) -> bool:
         or (message.at(hit.end, "intents.person_of_a_kind") and not _is_talked_to(message, hit))
         or (message.at(hit.end, "intents.spurned") and not asks_if_any)
         or message.word(hit.start - 1) in THINGS
+        or _is_an_adjective(message, hit)
+    )
+
+
+def _is_an_adjective(message: Message, hit: Hit) -> bool:
+    """As in "patrimônio humano"."""
+    noun = hit.start - 1
+    return (
+        message.words[hit.start].startswith("human")
+        and message.is_word(noun)
+        and message.words[noun] not in KNOWN
     )
 
 

@@ -25,7 +25,7 @@ _ARTICLES = frozenset(
     ("um", "uma", "o", "os", "as", "num", "numa", "sobre", "the", "an", "un", "una")
 )
 _PREPOSITIONS = frozenset(("de", "em", "com", "para", "por", "ate", "to", "of", "en"))
-_VERB = re.compile(r"..(?:[aei](?:mos|ndo|riam|ssem)|[ae]ram|avam?|.mente|..ou|..ei|...iu)$")
+_VERB = re.compile(r"..(?:[aei](?:mos|ndo|riam|ssem)|[ae]ram|avam?|.mente|.ou|.ei|...iu)$")
 _GUESS, _OUTING, _THING = 1, 2, 3
 
 
@@ -75,12 +75,11 @@ def _is_wanted(draft: Draft, span: Span) -> bool:
     message = draft.message
     if message.before(span.start, "intents.wishing") or message.at(span.end, "intents.on_sale"):
         return True
-    if "destination" in draft.values:
+    if "destination" in draft.values and not message.says("intents.anything"):
         opens = not message.is_word(span.start - 1) or message.words[span.start - 1] in _LINKS
         return opens and not message.is_word(span.end)
-    return all(span.start <= at < span.end for at in message.unread()) and message.stands_alone(
-        *span
-    )
+    whole = all(span.start <= at < span.end for at in message.unread())
+    return whole and message.stands_alone(*span)
 
 
 def _is_vague(message: Message, span: Span) -> bool:
@@ -114,11 +113,14 @@ def _ends_a_phrase(message: Message, at: int) -> bool:
 
 
 def _from_its_head(message: Message, span: Span) -> list[Span]:
-    """An article with no preposition begins a phrase: "vi no jornal | um passeio de barco"."""
+    """Cut off what leads up to the thing: "jornal | um veleiro", "de olho | no passeio"."""
     words = message.words
     head = next((at for at in range(*span) if words[at] in THINGS or words[at] in VAGUE), None)
-    for at in range((head or 0) - 1, span.start, -1):
-        if words[at] in _ARTICLES and words[at - 1] not in _PREPOSITIONS:
+    if head is None:
+        return [span]
+    for at in range(head - 1, span.start, -1):
+        leads_to_an_outing = at == head - 1 and words[at] in _LINKS and words[head] in VAGUE
+        if leads_to_an_outing or (words[at] in _ARTICLES and words[at - 1] not in _PREPOSITIONS):
             return [message.trim(span.start, at), message.trim(at, span.end)]
     return [span]
 

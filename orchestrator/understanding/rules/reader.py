@@ -186,7 +186,9 @@ class _Turn:
         placed = "destination" in draft.values and draft.browsing
         if "product" in draft.values and (draft.browsing or not self._answers_an_ask()):
             return Intent.SEARCH
-        if (placed or (searching and draft.browsing and not self._topic)) and not question:
+        declines = answer is Intent.NO and not message.says("intents.browses")
+        browses = searching and draft.browsing and not (self._topic or declines)
+        if (placed or browses) and not question:
             return Intent.SEARCH
         if self._topic and answer is not Intent.REFUSE:
             return Intent.SIDE_QUESTION
