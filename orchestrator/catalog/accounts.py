@@ -1,5 +1,6 @@
 """The site's users and agencies, from a file."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from orchestrator.catalog.tables import (
     Layout,
     Problem,
     Row,
-    cell_text,
+    code_text,
     columns,
     identifier,
     read_table,
+    was_rounded,
 )
 from states.handoff import Match, Presence
 
@@ -26,6 +28,7 @@ LAYOUT = Layout(
     },
     required=(("id",), ("email", "cnpj")),
 )
+_BLANK = re.compile(r"[-–—]*|n/?[ad]|null|n[ãa]o (tem|possui|informado)", re.IGNORECASE)
 _NEW = Match(Presence.NEW)
 
 
@@ -47,10 +50,11 @@ class LocalAccounts:
     def add(self, row: Row) -> None:
         """Keep what is valid in the row before raising. Causes hold no personal data."""
         headers = columns(LAYOUT, tuple(row))
-        cells = {name: cell_text(row[header]) for name, header in headers.items()}
+        cells = {name: code_text(row[header]) for name, header in headers.items()}
         match = Match(Presence.EXISTING, identifier(cells.get("id")))
+        cells = {name: text for name, text in cells.items() if not _BLANK.fullmatch(text)}
         email = cells.get("email", "").lower()
-        cnpj = cnpj_rules.compact(cells.get("cnpj", ""))
+        cnpj = cnpj_rules.compact(cells.get("cnpj", "").removesuffix(".0"))
         if not (email or cnpj):
             raise ValueError("there is neither an e-mail nor a CNPJ")
         causes = []
@@ -61,6 +65,8 @@ class LocalAccounts:
         # Spreadsheets drop leading zeros; the check digits confirm the repair.
         if cnpj and cnpj_rules.is_valid(cnpj.zfill(14)):
             _remember(self._cnpjs, cnpj.zfill(14), match)
+        elif was_rounded(cells.get("cnpj", "")):
+            causes.append("the CNPJ was rounded by a spreadsheet; format the column as text")
         elif cnpj and not cpf.is_valid(cnpj):  # a "CPF/CNPJ" column holds both
             causes.append("the CNPJ is not valid")
         if causes:

@@ -6,7 +6,7 @@ word was found. Products are numbered in catalogue order, which is the order of 
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from functools import cache
@@ -14,7 +14,16 @@ from statistics import median_low
 
 from orchestrator.catalog.places import bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import Speller
-from orchestrator.catalog.words import CHEAP, Phrases, split, stem, vocabulary
+from orchestrator.catalog.words import (
+    CHEAP,
+    Phrases,
+    Role,
+    Sense,
+    lasts_days,
+    split,
+    stem,
+    vocabulary,
+)
 from orchestrator.text import fold
 from states.products import Product
 
@@ -27,13 +36,25 @@ _DENIED = re.compile(
 _LEFT_OUT = re.compile(r"\b(nao (\w+ )?inclu\w+|a parte|opciona(l|is)|por conta d\w+)\b")
 # In a name, these are extras: "Jantar com vista para os balões" is no balloon ride.
 _ASIDE = re.compile(r"\b(?:com|inclui|incluindo) (?:vista|transfer|tran?slado|transporte)\b.*")
-_SENTENCE = re.compile(r"[.;!()]| - ")
+# In a description, what is seen from afar or only marks the meeting point.
+_ELSEWHERE = re.compile(
+    r"\b(?:vistas? (?:\w+ )?(?:para|d[aeo]s?|sobre)|perto d[aeo]s?|proxim[oa]s? (?:ao?|d[aeo])s?"
+    r"|em frente|ao lado|ponto de encontro|encontro (?:em|n[ao])|(?:saida|saindo|partida) d[aeo]s?"
+    r"|combin[ea] com|(?:antes|depois|longe) d[aeo]s?|se (?:avista|ve)|nao e)\b[^.;!,]*"
+)
+# "Veja o Davi" shows that sight, but "Veja os balões" is no balloon ride.
+_WATCHED = re.compile(r"\b(?:veja|ver|vendo|observ[ae]\w*|admir[ae]\w*|fotograf[ae]r?)\b[^.;!,]*")
+# What follows these words is not what the product is.
+_AFTER_OPENING = re.compile(r"[.;:!,]|\b(?:com|inclu\w+|ver|vistas?|para|sem|nao)\b")
+_FULL_STOP = re.compile(r"(?<=[\w)]{3})[.!?] ")  # not that of "Av. Paulista"
+_SENTENCE = re.compile(r"[.;!)]|\((?!opcional|a parte|nao inclu\w+\))| - ")
 
 
 class Field(StrEnum):
     NAME = "n"  # the name or type says it
     BROADER = "b"  # the name says "veleiro", so it is a "barco"
-    DESCRIPTION = "d"
+    SUMMARY = "s"  # the description's first sentence
+    DESCRIPTION = "d"  # the rest, where much is mentioned in passing
     WITHOUT = "x"  # "sem fila"
     PLACE = "p"  # the destination is in this place
     VISITS = "v"  # the name mentions this place, as a day trip's does
@@ -55,18 +76,24 @@ def named(key: str) -> str:
     return any_of(token(Field.NAME, key), token(Field.BROADER, key))
 
 
+def summarised(key: str) -> str:
+    return any_of(named(key), token(Field.SUMMARY, key))
+
+
 def mentioned(key: str) -> str:
-    return any_of(named(key), token(Field.DESCRIPTION, key))
+    return any_of(summarised(key), token(Field.DESCRIPTION, key))
 
 
 EVERYTHING = "all"
 COUNTRY_UNKNOWN = "unknown"
+KIND_UNSAID = "kindless"  # "London Eye" does not say what it is; "Museu do Prado" does
+SEVERAL_DAYS = "several"
 NOTHING = "zero"  # no product has this token
 
 
-def _affirmed(text: str) -> tuple[list[str], list[str]]:
+def _affirmed(folded: str) -> tuple[list[str], list[str]]:
     """The words of what a product has, and of what it says that it comes without."""
-    text = _DENIED.sub("", fold(text))
+    text = _DENIED.sub("", folded)
     if _LEFT_OUT.search(text):
         text = ".".join(part for part in _SENTENCE.split(text) if not _LEFT_OUT.search(part))
     if "sem " not in text:
@@ -112,7 +139,7 @@ class Index:
 
     def _documents(self) -> Iterator[str]:
         # Destinations, types and descriptions repeat.
-        located, describe = cache(self._locate), cache(self._describe)
+        located, typed, described = cache(self._locate), cache(self._type), cache(self._describe)
         cheap = _cheaper_half(self._products)
         for product in self._products:
             places, phrases, place_tokens = located(product.destination)
@@ -120,17 +147,23 @@ class Index:
             aside = "".join(_ASIDE.findall(name))
             words, without = _affirmed(name.removesuffix(aside))
             words, visits = _without_own_place(words, places, phrases)
+            senses = self._senses(words)
+            subject = _subject(senses)
+            unsaid = subject is None or subject.role is not Role.KIND
             yield " ".join(
                 (
                     EVERYTHING,
                     place_tokens,
                     *(token(Field.VISITS, key) for key in visits),
-                    *self._tokens(words, Field.NAME, Field.BROADER),
-                    *self._tokens(without, Field.WITHOUT),
+                    *_name_tokens(senses, subject),
+                    *_tokens(self._senses(without), Field.WITHOUT),
                     token(Field.DESCRIPTION, CHEAP) if cheap(product) else "",
-                    describe(aside, Field.DESCRIPTION, Field.DESCRIPTION),
-                    describe(product.type, Field.NAME, Field.BROADER),
-                    describe(product.description, Field.DESCRIPTION, Field.DESCRIPTION),
+                    SEVERAL_DAYS if lasts_days(name) else "",
+                    _opening_kind(product.description) if unsaid else "",
+                    KIND_UNSAID if unsaid else "",
+                    self._mentions(aside, Field.DESCRIPTION) if aside else "",
+                    typed(product.type),
+                    described(product.description),
                 )
             )
 
@@ -143,20 +176,68 @@ class Index:
             tokens.append(COUNTRY_UNKNOWN)
         return places, Phrases(places), " ".join(tokens)
 
-    def _describe(self, text: str, field: Field, broader: Field) -> str:
-        words, without = _affirmed(text)
+    def _type(self, text: str) -> str:
+        words, _ = _affirmed(fold(text))
+        return " ".join(_tokens(self._senses(words), Field.NAME, Field.BROADER))
+
+    def _describe(self, text: str) -> str:
+        sentences = _FULL_STOP.split(fold(text), maxsplit=1)
+        return " ".join(map(self._mentions, sentences, (Field.SUMMARY, Field.DESCRIPTION)))
+
+    def _mentions(self, folded: str, field: Field) -> str:
+        here = _ELSEWHERE.sub("", folded)
+        words, without = _affirmed(_WATCHED.sub("", here))
+        watched = self._senses(split(" ".join(_WATCHED.findall(here))))
         return " ".join(
-            (*self._tokens(words, field, broader), *self._tokens(without, Field.WITHOUT))
+            (
+                *_tokens(self._senses(words), field, field),
+                *_tokens((s for s in watched if s.role is not Role.KIND), field),
+                *_tokens(self._senses(without), Field.WITHOUT),
+                SEVERAL_DAYS if lasts_days(folded) else "",
+            )
         )
 
-    def _tokens(self, words: list[str], field: Field, broader: Field | None = None) -> list[str]:
+    def _senses(self, words: list[str]) -> list[Sense]:
+        if not words:
+            return []
         self._stems.update(map(stem, words))
-        tokens = []
-        for sense in vocabulary().senses(words):
-            tokens.append(field + sense.key)
-            if broader and sense.broader:
-                tokens += [broader + key for key in sense.broader]
-        return tokens
+        return list(vocabulary().senses(words))
+
+
+def _tokens(senses: Iterable[Sense], field: Field, broader: Field | None = None) -> list[str]:
+    tokens = []
+    for sense in senses:
+        tokens.append(field + sense.key)
+        if broader and sense.broader:
+            tokens += [broader + key for key in sense.broader]
+    return tokens
+
+
+def _subject(senses: Iterable[Sense]) -> Sense | None:
+    """The first word that can say what a product is."""
+    details = vocabulary().details
+    return next((s for s in senses if s.role is not Role.SOFT and s.key not in details), None)
+
+
+def _name_tokens(senses: Sequence[Sense], subject: Sense | None) -> list[str]:
+    """ "Traslado aeroporto - hotel" stops at a hotel, and sells none."""
+    stops = vocabulary().stops
+    passed = [s for s in senses if s.key in stops and s.role is Role.KIND]
+    if not passed or subject in passed:
+        return _tokens(senses, Field.NAME, Field.BROADER)
+    sold = (sense for sense in senses if sense not in passed)
+    return _tokens(sold, Field.NAME, Field.BROADER) + _tokens(passed, Field.DESCRIPTION)
+
+
+def _opening_kind(description: str) -> str:
+    """A description that opens with "Passeio de barco" says what "Macuco Safari" is."""
+    words = split(_AFTER_OPENING.split(fold(description[:80]), maxsplit=1)[0])
+    sense = _subject(vocabulary().senses(words))
+    if sense and sense.role is Role.OTHER and words[1:2] == ["de"]:  # "Saia de barco"
+        sense = _subject(vocabulary().senses(words[2:]))
+    if sense is None or sense.role is not Role.KIND or sense.key in vocabulary().extras:
+        return ""
+    return " ".join(_tokens([sense], Field.BROADER, Field.BROADER))
 
 
 def _cheaper_half(products: Sequence[Product]) -> Callable[[Product], bool]:
@@ -186,7 +267,8 @@ def _without_own_place(
             if name in own and name == bare(name):
                 continue
             key = known.keys.get(name, name)
-            if known.is_unmistakable(name) and known.around(key) & known.countries & own:
+            near = key not in own and known.around(key) & known.countries & own
+            if near and known.is_unmistakable(name):
                 visits.append(key)
         kept += phrase
     return kept, visits

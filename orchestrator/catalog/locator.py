@@ -1,6 +1,6 @@
 """Finding the customer's places and words among a catalogue's, typos allowed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from orchestrator.catalog.index import (
     COUNTRY_UNKNOWN,
@@ -10,6 +10,7 @@ from orchestrator.catalog.index import (
     all_of,
     any_of,
     named,
+    summarised,
     token,
 )
 from orchestrator.catalog.places import bare, gazetteer, parts, spelling
@@ -32,11 +33,16 @@ class Locator:
             if key := self._key(names[0]):
                 places.append(self._qualified(key, names[1:3]))
             else:
-                landmarks.append(self.landmark(split(names[0])))
+                landmarks.append(self._sight(split(names[0])))
         if not (places or landmarks):
             return None
         # Paris and the Louvre is the Louvre, not all of Paris.
         return any_of(*(self._narrow(place, landmarks) for place in places), *landmarks)
+
+    def are_sights(self, destinations: Sequence[str]) -> bool:
+        """Whether none is a destination of the catalogue, as "Louvre" and "Sintra" may not be."""
+        names = [each[0] for each in map(parts, destinations[:MOST_DESTINATIONS]) if each]
+        return bool(names) and all(self._key(name) not in self._index.places for name in names)
 
     def place(self, key: str) -> str:
         """A destination or, failing that, the stop of a day trip."""
@@ -46,13 +52,18 @@ class Locator:
         """How many words the place's name has; 0 when none starts here."""
         return max(gazetteer().phrases.at(words, start), self._index.place_phrases.at(words, start))
 
-    def landmark(self, words: Sequence[str]) -> str:
+    def landmark(self, words: Sequence[str], found: Callable[[str], str] = named) -> str:
         if len(words) > MOST_WORDS:
             return NOTHING
         senses = list(vocabulary().senses(self.mended(words)))
         if all(sense.role is Role.SOFT for sense in senses):
             return NOTHING
-        return all_of(*(named(sense.key) for sense in senses))
+        return all_of(*(found(sense.key) for sense in senses))
+
+    def _sight(self, words: Sequence[str]) -> str:
+        """The products that name it or, when none does, those whose summary does."""
+        in_name = self.landmark(words)
+        return in_name if self._index.first(1, in_name) else self.landmark(words, summarised)
 
     def mended(self, words: Sequence[str]) -> list[str]:
         return " ".join(map(self._mend, words)).split()

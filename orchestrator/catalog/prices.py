@@ -22,7 +22,11 @@ _CURRENCIES = {
     for name in names
 }
 _UNPRICED = re.compile(
-    r"(r\$ ?)?[-–—]*|n/?[ad]|null|(preco )?sob consulta|(a )?(consultar|combinar)"
+    r"(r\$ ?)?[-–—]*|n/?[ad]|null|(preco |valor )?(sob (consulta|orcamento|cotacao)"
+    r"|(a )?(consultar|combinar|definir|confirmar)|consulte(-nos)?)[.!]?"
+)
+_PER_PERSON = re.compile(
+    r"((por |p?/ ?|per )(pessoa|pax|adulto|person)|\bp\.?p\.?)$", re.IGNORECASE
 )
 _FREE = re.compile(r"gratis|gratuit[oa]|free")
 _PRICE = re.compile(r"([^\d.,(−-]*)(\d(?:[\d.,' ’]*\d)?)([^\d.,)−-]*)")
@@ -56,6 +60,8 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
     if stated and not currency:
         raise ValueError(f"unknown currency {stated!r}; use a code such as BRL")
     text = cell_text(value)
+    if stated == "R$":  # as it does before an amount
+        thousands += "."
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         amount = Decimal(text)
     elif _UNPRICED.fullmatch(fold(text)):
@@ -77,7 +83,7 @@ def _parse_text(text: str, currency: str | None, thousands: str) -> tuple[Decima
     number = parts and _AMOUNT.fullmatch(parts[2])
     if not (parts and number):
         raise ValueError(f"the price {text!r} is not an amount such as 1.250,50")
-    sign = re.sub(r"(por |/ ?)pessoa$", "", (parts[1] + parts[3]).strip()).strip()
+    sign = _PER_PERSON.sub("", (parts[1] + parts[3]).strip()).strip()
     if sign == "$":
         if currency in (None, "EUR", "GBP"):
             raise ValueError(f"the price {text!r} does not say which $; write R$, US$ or a code")

@@ -17,7 +17,7 @@ from orchestrator.catalog.tables import (
 from orchestrator.text import fold
 from states.products import Product
 
-_THING = "(produto|passeio|servico|experiencia|atividade|product)"
+_THING = "(produto|passeio|servico|experiencia|atividade|atracao|tour|product)"
 _OF = f"( (d[oa] )?{_THING})?"
 _PRICE = "(price|preco|valor|tarifa)"
 LAYOUT = Layout(
@@ -25,7 +25,7 @@ LAYOUT = Layout(
         "id": ("id", f"(id|cod|codigo|code|sku|ref|referencia){_OF}|product (id|code)"),
         "name": ("name|nome", f"(nome|titulo|title){_OF}|product name", _THING),
         "destination": ("destination|destino", "destinos|destinations"),
-        "city": ("cidade( (de )?destino)?|city", "localidade"),
+        "city": ("cidade( (de )?destino)?|city", "localidade|local|localizacao|location"),
         "region": ("region|regiao", "estado|uf|state"),
         "country": ("country|pais",),
         "type": (f"(type|tipo)( d[eoa] {_THING})?", "categoria|category"),

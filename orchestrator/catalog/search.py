@@ -30,10 +30,15 @@ class LocalCatalog:
         ranked = zip(*(wish.tiers() for wish in wishes), strict=True)
         tiers = [all_of(where or EVERYTHING, any_of(*tier)) for tier in ranked]
         end = query.offset + query.limit
-        if fits := self._index.first(end + 1, *tiers):
+        fits = self._index.first(end + 1, *tiers)
+        if not fits:
+            at_sight = self._locator.are_sights(query.destinations)
+            described = any_of(*(wish.by_description(at_sight) for wish in wishes))
+            fits = self._index.first(end + 1, all_of(where or EVERYTHING, described))
+        if fits:
             return Matches(tuple(fits[query.offset : end]), more=len(fits) > end)
-        if where is None:
-            return Matches()
+        # With no place, the sight stands for one: "jantar na Torre Eiffel".
+        where = where or any_of(NOTHING, *(all_of(*wish.sight) for wish in wishes if wish.sight))
         related = any_of(NOTHING, *(word for wish in wishes for word in wish.related))
         alternatives = self._index.first(query.limit, all_of(where, related), where)
         return Matches(alternatives=tuple(alternatives))

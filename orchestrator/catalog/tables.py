@@ -93,11 +93,21 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def identifier(value: Any) -> str:
+def code_text(value: Any) -> str:
+    """Exports write ="007" to keep a spreadsheet from dropping the zeros."""
     text = cell_text(value)
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def was_rounded(code: str) -> bool:
+    return re.fullmatch(r"\d([.,]\d+)?E\+\d+", code, re.IGNORECASE) is not None
+
+
+def identifier(value: Any) -> str:
+    text = code_text(value)
     if not text:
         raise ValueError("the id is empty")
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+    if was_rounded(text):
         raise ValueError(f"the id {text} was rounded by a spreadsheet; format the column as text")
     return text
 

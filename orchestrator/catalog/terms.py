@@ -1,26 +1,34 @@
 """What the customer's words for a product require of it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from orchestrator.catalog.index import (
     EVERYTHING,
+    KIND_UNSAID,
     NOTHING,
+    SEVERAL_DAYS,
     Field,
     all_of,
     any_of,
     mentioned,
     named,
+    summarised,
     token,
 )
 from orchestrator.catalog.locator import MOST_WORDS, Locator
 from orchestrator.catalog.places import gazetteer
-from orchestrator.catalog.words import Role, Sense, split, stem, vocabulary
+from orchestrator.catalog.words import Role, Sense, lasts_days, split, stem, vocabulary
 
-_WITH = frozenset(("com", "incluindo", "inclua"))
-_WITHOUT = frozenset(("sem", "nao", "exceto", "nem"))
-_OF = frozenset(("de", "do", "da", "dos", "das"))
-_AT = frozenset(("em", "no", "na", "para", "pra", "pro", "pelo", "ao"))
+_WITH = frozenset(("com", "con", "with", "incluindo", "inclua"))
+_WITHOUT = frozenset(("sem", "sin", "without", "nao", "exceto", "nem"))
+_OF = frozenset(("de", "do", "da", "dos", "das", "del", "of"))
+_AT = frozenset(("em", "no", "na", "para", "pra", "pro", "pelo", "ao", "en", "in"))
+_VERY = frozenset(("bem", "muito", "super", "mais", "bastante", "meio", "tao", "mega"))
+_OUTINGS = frozenset(("passeio", "tour", "experiencia", "atividade", "programa", "coisa", "algo"))
+_PRAISE = re.compile(r"...(?:ante|ente|oso|ud[oa]|avel|ivel|issim[oa]|errim[oa]|dora?)$")
 
 
 @dataclass
@@ -28,34 +36,70 @@ class Wish:
     """One thing that the customer wants, as index expressions."""
 
     required: list[str] = field(default_factory=list)
+    described: list[str] = field(default_factory=list)  # the same, trusting the description
     anchors: list[str] = field(default_factory=list)  # the name must match one of these
     literal: list[str] = field(default_factory=list)  # the terms, with no widening
     preferred: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     related: list[str] = field(default_factory=list)  # makes a better alternative
-    has_subject: bool = False  # a term has said what the product is
+    sight: list[str] = field(default_factory=list)  # the words of a sight's name
+    subject: Sense | None = None  # the term that says what the product is
+    implied: Sense | None = None
+    has_label: bool = False
 
     def tiers(self) -> tuple[str, ...]:
-        """What fits, from the best fit to the loosest."""
-        fits = all_of(EVERYTHING, *self.required)
+        """What fits by its name, from the best fit to the loosest."""
+        fits = self._all_of(*self.required)
         if self.literal:
             fits = all_of(fits, any_of(*self.anchors))
-        if self.refused:
-            fits = f"({fits} NOT {any_of(*self.refused)})"
         literal = all_of(fits, *self.literal)
         liked = any_of(NOTHING, *self.preferred)
         return all_of(literal, liked), literal, all_of(fits, liked), fits
 
-    def require(self, sense: Sense, as_extra: bool, before_of: bool, or_else: str) -> None:
-        """A description can confirm a detail, but never what the product is."""
-        detail = (
-            sense.key in vocabulary().details
-            or (as_extra and bool(self.required))
-            or ((self.has_subject or before_of) and sense.role is Role.OTHER)
-        )
-        self.has_subject |= not detail
-        self.required.append(any_of((mentioned if detail else named)(sense.key), or_else))
-        self.anchors.append(any_of(named(sense.key), or_else))
+    def by_description(self, at_sight: bool) -> str:
+        """A description can vouch for a sight, or for a detail, but not for a kind alone."""
+        trusted = at_sight or self.sight or (self.subject is None and not self.has_label)
+        return self._all_of(*self.described) if trusted else NOTHING
+
+    def _all_of(self, *expressions: str) -> str:
+        fits = all_of(EVERYTHING, *expressions)
+        return f"({fits} NOT {any_of(*self.refused)})" if self.refused else fits
+
+    def demand(self, expression: str, described: str | None = None) -> None:
+        self.required.append(expression)
+        self.described.append(described or expression)
+
+    def require(self, sense: Sense, is_detail: bool, place: str | None) -> None:
+        """ "Vinho do Porto" is also any wine in that `place`."""
+        strictly = any_of(named(sense.key), place or NOTHING)
+        if is_detail:
+            self.demand(any_of(mentioned(sense.key), strictly))
+        elif sense.key in vocabulary().extras:
+            self.demand(strictly)
+        else:
+            self.demand(strictly, any_of(summarised(sense.key), strictly))
+        if not is_detail:
+            self.subject = self.subject or sense
+        if sense.role is Role.OTHER and not place:
+            self.sight.append(named(sense.key))
+        self._note(sense, strictly)
+
+    def label(self, sense: Sense) -> None:
+        """ "Estádio" in "estádio Camp Nou": the name may leave it out, but not contradict it."""
+        self.has_label = True
+        self.demand(any_of(mentioned(sense.key), KIND_UNSAID))
+        self._note(sense, named(sense.key))
+
+    def settle(self) -> None:
+        """A product that names the sight need not say "ingresso"; one that only passes it must."""
+        if self.implied and self.required:
+            self.preferred.append(mentioned(self.implied.key))
+            self.described.append(named(self.implied.key))
+        elif self.implied:  # "ingressos em Paris"
+            self.require(self.implied, is_detail=True, place=None)
+
+    def _note(self, sense: Sense, anchor: str) -> None:
+        self.anchors.append(anchor)
         self.literal.append(token(Field.NAME, sense.key))
         self.related += map(mentioned, (sense.key, *sense.broader))
 
@@ -69,7 +113,7 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
     """A wish for each side of an "ou" and, unless already `placed`, the places in the terms."""
     typed = split(terms)
     if len(typed) > MOST_WORDS:
-        return [Wish(required=[NOTHING])], []
+        return [Wish(required=[NOTHING], described=[NOTHING])], []
     words = locator.mended(typed)
     stems = [stem(word) for word in words]
     wishes, places = [Wish()], []
@@ -84,11 +128,11 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
             size = place_size
             if placed:  # a second place is where the product goes: "transfer para Búzios"
                 visits = token(Field.VISITS, key), locator.landmark(words[start : start + size])
-                wish.required.append(any_of(locator.place(key), *visits))
+                wish.demand(any_of(locator.place(key), *visits))
                 wish.anchors += visits
             else:
                 places.append(locator.place(key))
-        elif word == "ou" and wish.required:
+        elif word == "ou" and (wish.required or wish.implied):
             wishes.append(Wish())
             mood = ""
         elif word in _WITH or word in _WITHOUT:
@@ -98,14 +142,23 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
         elif mood in _WITHOUT:
             wish.refuse(sense)
             mood = ""
-        elif _is_soft(sense, words[start + size :], wish.has_subject and not mood):
+        elif _is_soft(sense, words[:start], wish.subject if not mood else None):
             wish.preferred.append(mentioned(sense.key))
+            if wish.subject and lasts_days(" ".join(words[start : start + 2])):
+                wish.demand(SEVERAL_DAYS)
+        elif sense.key in vocabulary().implied:
+            wish.implied = sense
+        elif _is_setting(sense, words[start + size :], wish.subject):
+            wish.preferred.append(mentioned(sense.key))
+        elif not mood and _is_label(sense, words[start + size :], wish.subject):
+            wish.label(sense)
         else:
-            # "Vinho do Porto" is also any wine in Porto.
-            or_else = token(Field.PLACE, key) if place_size == size else NOTHING
-            before_of = not _OF.isdisjoint(words[start + size : start + size + 1])  # "casa de fado"
-            wish.require(sense, mood in _WITH, before_of, or_else)
+            place = token(Field.PLACE, key) if place_size == size else None
+            detail = _is_detail(sense, words[:start], wish.subject) or bool(mood and wish.required)
+            wish.require(sense, detail, place)
         start += size
+    for wish in wishes:
+        wish.settle()
     return [wish for wish in wishes if wish.required] or wishes, places
 
 
@@ -113,17 +166,54 @@ def _next_role(words: Sequence[str]) -> Role:
     return next((sense.role for sense in vocabulary().senses(words[:1])), Role.FILLER)
 
 
-def _is_soft(sense: Sense, rest: Sequence[str], after_subject: bool) -> bool:
-    return (
-        sense.role is Role.SOFT
-        or (sense.key in vocabulary().labels and _next_role(rest) is Role.OTHER)
-        or (sense.key in vocabulary().stops and after_subject)
+def _is_soft(sense: Sense, before: Sequence[str], subject: Sense | None) -> bool:
+    if sense.role is Role.SOFT or (subject and sense.key in vocabulary().stops):
+        return True
+    if sense.role is not Role.OTHER or not before or sense.key in vocabulary().speller:
+        return False
+    # An adjective that no list holds: "bem raiz", "passeio eletrizante". Not "Lagoa Formosa".
+    before = before[:-1] if before[-1] == "e" and len(before) > 1 else before
+    last = vocabulary().at([stem(before[-1])], 0)[0]
+    follows_noun = last.role in (Role.KIND, Role.SOFT) or last.key in _OUTINGS
+    return before[-1] in _VERY or (
+        follows_noun and last.key not in vocabulary().labels and bool(_PRAISE.search(sense.key))
     )
 
 
+def _name_follows(rest: Sequence[str]) -> bool:
+    """As in "parque Güell" and "show do Rei Leão". "Show no Maracanã" is something else."""
+    name = list(dropwhile(lambda word: word in _OF or word in ("o", "a", "the"), rest))
+    senses = vocabulary().senses(name) if _next_role(name) is not Role.FILLER else ()
+    return next((s.role for s in senses if s.role is not Role.SOFT), None) is Role.OTHER
+
+
+def _is_setting(sense: Sense, rest: Sequence[str], subject: Sense | None) -> bool:
+    """The "rio" of "rio Sena", or the "parque" of "bicicleta no parque Ibirapuera"."""
+    known = vocabulary()
+    is_listed = sense.key in known.settings or (subject is not None and sense.key in known.labels)
+    return is_listed and _name_follows(rest)
+
+
+def _is_label(sense: Sense, rest: Sequence[str], subject: Sense | None) -> bool:
+    """Whether the word only says what a named sight is."""
+    is_listed = sense.key in vocabulary().labels
+    if subject:
+        return is_listed and subject.role is Role.OTHER
+    before_of = not _OF.isdisjoint(rest[:1])
+    return (is_listed or (before_of and sense.role is Role.OTHER)) and _name_follows(rest)
+
+
+def _is_detail(sense: Sense, before: Sequence[str], subject: Sense | None) -> bool:
+    if sense.key in vocabulary().details:
+        return True
+    return subject is not None and (sense.role is Role.OTHER or before[-1] in _OF)
+
+
 def _is_place(words: Sequence[str], start: int, size: int, sense: Sense) -> bool:
-    """Tell "barco no Rio" from "barco no rio Sena", and "em Bonito" from "passeio bonito"."""
+    """Tell "barco no Rio" from "no Rio da Prata", and "em Bonito" from "passeio bonito"."""
     if gazetteer().is_unmistakable(" ".join(words[start : start + size])):
         return size > 1 or sense.role is Role.OTHER
     introduced = words[start - 1] in _AT if start else len(words) == size
-    return introduced and _next_role(words[start + size :]) in (Role.FILLER, Role.SOFT)
+    rest = words[start + size :]
+    ends_here = _next_role(rest) in (Role.FILLER, Role.SOFT)
+    return introduced and ends_here and not (rest and rest[0] in _OF and _name_follows(rest))

@@ -13,6 +13,11 @@ from orchestrator.catalog.spelling import Speller
 from orchestrator.text import fold
 
 CHEAP = "barato"
+_SEVERAL_DAYS = re.compile(
+    r"\b(?:(?:[2-9]|[12]\d|dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|quinze|varios) ?"
+    r"(?:dias|noites|diarias|days|nights|noches)|(?:1|uma|2|duas) semanas?)\b"
+    r"(?! (?:antes|uteis|de antecedencia|por semana))"
+)
 _WORD = re.compile(r"[^\W_]+")
 _PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "ı": "i", "đ": "d", "ß": "ss", "œ": "oe"})
 _ENDINGS = [
@@ -32,8 +37,8 @@ _ENDINGS = [
 class Role(Enum):
     FILLER = auto()  # says nothing about the product
     SOFT = auto()  # orders results, never decides them
-    KIND = auto()  # an activity or thing that the vocabulary knows
-    OTHER = auto()
+    KIND = auto()  # an activity or a sort of venue that the vocabulary knows
+    OTHER = auto()  # a sight's name, or any word that the vocabulary does not class
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +66,10 @@ def stem(word: str) -> str:
     return word
 
 
+def lasts_days(folded: str) -> bool:
+    return _SEVERAL_DAYS.search(folded) is not None
+
+
 def listed(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
@@ -70,17 +79,24 @@ class Phrases:
 
     def __init__(self, keys: Collection[str]) -> None:
         self._keys = keys
-        self._longest: dict[str, int] = {}
+        self._longest: dict[tuple[str, ...], int] = {}  # by the first two words
         for key in keys:
-            words = key.split()
-            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+            if len(words := key.split()) > 1:
+                pair = tuple(words[:2])
+                self._longest[pair] = max(len(words), self._longest.get(pair, 0))
 
     def at(self, words: Sequence[str], start: int) -> int:
         """How many words the phrase has; 0 when none starts here."""
-        for size in range(min(self._longest.get(words[start], 0), len(words) - start), 0, -1):
-            if " ".join(words[start : start + size]) in self._keys:
-                return size
-        return 0
+        if longest := self._longest.get(tuple(words[start : start + 2])):
+            for size in range(min(longest, len(words) - start), 1, -1):
+                if " ".join(words[start : start + size]) in self._keys:
+                    return size
+        return int(words[start] in self._keys)
+
+
+@lru_cache(maxsize=100_000)
+def _unlisted(word: str) -> Sense:
+    return Sense(word, Role.SOFT if word[0].isdigit() or len(word) < 2 else Role.OTHER)
 
 
 class Vocabulary:
@@ -92,7 +108,8 @@ class Vocabulary:
         for role, name in ((Role.OTHER, "real"), (Role.SOFT, "soft"), (Role.FILLER, "filler")):
             for phrase in map(key, listed(data[name])):
                 self._senses[phrase] = Sense(phrase.replace(" ", ""), role)
-        groups = [[key(phrase) for phrase in listed(line)] for line in data["synonyms"]]
+        lines = *data["synonyms"], *listed(data["kinds"])
+        groups = [[key(phrase) for phrase in listed(line)] for line in lines]
         head = {phrase: group[0].replace(" ", "") for group in groups for phrase in group}
         broader: dict[str, list[str]] = {}
         for wide, members in data["includes"].items():
@@ -100,27 +117,33 @@ class Vocabulary:
                 head.setdefault(phrase, phrase.replace(" ", ""))
                 if phrase != key(wide):
                     broader.setdefault(head[phrase], []).append(head[key(wide)])
+
+        def keys(name: str) -> frozenset[str]:
+            phrases = map(key, listed(data[name]))
+            return frozenset(head.get(phrase, phrase.replace(" ", "")) for phrase in phrases)
+
+        self.details, self.extras, self.stops = keys("details"), keys("extras"), keys("stops")
+        self.labels, self.settings, sights = keys("labels"), keys("settings"), keys("sights")
+        self.implied = keys("implied")
+        roles = dict.fromkeys(sights, Role.OTHER) | dict.fromkeys(keys("soft"), Role.SOFT)
         for phrase, name in head.items():
-            self._senses[phrase] = Sense(name, Role.KIND, tuple(broader.get(name, ())))
+            role = roles.get(name, Role.KIND)
+            self._senses[phrase] = Sense(name, role, tuple(broader.get(name, ())))
         for phrase in map(key, listed(data["cheap"])):
             self._senses[phrase] = Sense(CHEAP, Role.SOFT)
-        self.details, self.labels, self.stops = (
-            frozenset(head.get(key(phrase), key(phrase)) for phrase in listed(data[name]))
-            for name in ("details", "labels", "stops")
-        )
         self._phrases = Phrases(self._senses)
         self.speller = Speller(word for phrase in self._senses for word in phrase.split())
 
     def at(self, stems: Sequence[str], start: int) -> tuple[Sense, int]:
         """The sense that starts here, and how many words it takes."""
-        if size := self._phrases.at(stems, start):
+        size = self._phrases.at(stems, start)
+        if size > 1:
             return self._senses[" ".join(stems[start : start + size])], size
-        word = stems[start]
-        return Sense(word, Role.SOFT if word[0].isdigit() or len(word) < 2 else Role.OTHER), 1
+        return self._senses[stems[start]] if size else _unlisted(stems[start]), 1
 
     def senses(self, words: Sequence[str]) -> Iterator[Sense]:
         """All but the fillers."""
-        stems = [stem(word) for word in words]
+        stems = list(map(stem, words))
         position = 0
         while position < len(stems):
             sense, size = self.at(stems, position)

@@ -39,6 +39,7 @@ def priced(price, **more):
         EXCEL.replace(";", "\t"),
         EXCEL.replace("\r\n", "\r"),
         EXCEL + EXCEL,
+        EXCEL.replace("007", '="007"').replace("Destino", "Local"),
         'ID, NAME, DESTINATION, PRICE\n007, Excursão à ilha , São Luís,"1,250.50"',
         "Cidade;Valor por pessoa (R$);Nome do passeio;Cód.\nSão Luís;1250,5;Excursão à ilha\0;007",
         '[{"id": "007", "name": "Excursão à ilha", "destination": "São Luís", "price": 1250.5}]',
@@ -156,6 +157,9 @@ def test_an_unusable_file_is_refused_with_its_cause(read, content, cause):
         ("1.250.000", "1250000", "BRL"),
         ("Grátis", "0", "BRL"),
         ("Sob consulta", None, "BRL"),
+        ("Consulte-nos!", None, "BRL"),
+        ("R$ 99,90 p/ pessoa", "99.9", "BRL"),
+        ("80 EUR pp", "80", "EUR"),
         ("R$ -", None, "BRL"),
         ("", None, "BRL"),
     ],
@@ -192,6 +196,7 @@ def test_a_formatted_price_reads_back(amount, currency, locale):
 
 def test_the_header_may_name_the_currency(read):
     assert read("id;nome;destino;Preço (US$)\n1;A;Roma;10").products[0].currency == "USD"
+    assert read("id;nome;destino;Preço (R$)\n1;A;Roma;1.250").products[0].price == 1250
 
 
 def test_place_columns_join_the_destination():

@@ -44,7 +44,7 @@ def only(name, destination="Roma", description=""):
         ("um jantar romântico e legal", ["Paris França"], "PAR-03"),
         ("passeio barato", ["Porto"], "OPO-03 OPO-04 OPO-01 OPO-02"),
         ("cataratas sem guia", ["Foz"], "IGU-02"),
-        ("ingresso sem fila", ["Roma"], "ROM-03 ROM-02"),
+        ("ingresso sem fila", ["Roma"], "ROM-03 ROM-02 ROM-01"),
         ("casa de fado", ["Lisboa"], "LIS-02"),
         ("santuário de Fátima", ["Lisboa"], "LIS-09"),
         ("casa de Lisboa", ["Lisboa"], ""),
@@ -74,6 +74,12 @@ async def test_another_kind_in_the_right_place_is_only_an_alternative(terms, pla
 async def test_the_nearest_kind_leads_the_alternatives():
     matches = await SAMPLE.search(Query("lancha", ("Lisboa",)))
     assert [product.id for product in matches.alternatives[:2]] == ["LIS-04", "LIS-10"]
+
+
+async def test_with_no_place_the_sight_gives_the_alternatives():
+    matches = await SAMPLE.search(Query("jantar no Louvre"))
+    assert (matches.fits, [product.id for product in matches.alternatives]) == ((), ["PAR-01"])
+    assert await SAMPLE.search(Query("balão")) == Matches()
 
 
 async def test_an_unknown_place_has_no_alternatives():
@@ -173,13 +179,117 @@ async def test_a_place_is_found_however_it_is_written(typed, destination):
         ("barco com almoço", "Barco", "Almoço à parte.", False),
         ("barco com almoço", "Barco", "Sem bebidas, com almoço.", True),
         ("ingresso pro coliseu", "Coliseu sem fila", "Entrada com hora marcada.", True),
-        ("ingresso", "Coliseu sem fila", "Entrada com hora marcada.", False),
+        ("ingresso", "Barco", "Entrada à parte.", False),
         ("transfer privativo", "Transfer", "Em carro particular.", True),
         ("transfer privativo", "Transfer", "Em van compartilhada.", False),
     ],
 )
 async def test_a_mention_confirms_details_only(terms, name, description, fit):
     assert bool(await fits(terms, catalog=only(name, "Porto Seguro", description))) is fit
+
+
+@pytest.mark.parametrize(
+    ("terms", "name", "fit"),
+    [
+        ("roda gigante High Roller", "High Roller", True),
+        ("estúdios do Harry Potter", "Warner Bros.: Harry Potter", True),
+        ("ingresso pro Burj Khalifa", "Burj Khalifa", True),
+        ("visita guiada ao Panteão", "Panteão", True),
+        ("topo do Burj Khalifa", "Burj Khalifa", True),
+        ("barco no rio Tibre", "Cruzeiro pelo Tibre", True),
+        ("museu do chocolate", "Fábrica de chocolate", False),
+        ("show no Camp Nou", "Camp Nou", False),
+        ("jantar no Burj Khalifa", "Burj Khalifa", False),
+        ("Casa Milà", "Casa Batlló", False),
+        ("estádio", "High Roller", False),
+        ("castelo de Roma", "High Roller", False),
+        ("hotel", "Traslado Fiumicino - Hotel", False),
+    ],
+)
+async def test_a_name_need_not_say_what_its_sight_is(terms, name, fit):
+    assert bool(await fits(terms, "Roma", catalog=only(name))) is fit
+
+
+@pytest.mark.parametrize(
+    ("terms", "name", "description", "fit"),
+    [
+        ("barco", "Macuco Safari", "Barco inflável até as quedas.", True),
+        ("barco", "Saco do Mamanguá", "Saia de barco para o fiorde.", True),
+        ("guia", "Panteão", "Guia em português.", False),
+        ("balão", "Café no terraço", "Balões ao amanhecer.", False),
+        ("balão", "Vale Rosa", "Vista de balões.", False),
+        ("balão no Vale Rosa", "Vale Rosa", "Dá para ver os balões.", False),
+        ("balão no Vale Rosa", "Vale Rosa", "Duas horas. Voo de balão (opcional).", False),
+        ("balão no Vale Rosa", "Vale Rosa", "Ideal depois do voo de balão.", False),
+        ("estátua do Davi", "Accademia", "Veja o Davi de Michelangelo.", True),
+        ("cavalos-marinhos", "Buggy", "Vai ao pontal dos cavalos-marinhos.", True),
+        ("Panteão", "Barco", "Ponto de encontro em frente ao Panteão.", False),
+        ("Panteão", "Jantar", "Mesa com vista para o Panteão.", False),
+        ("Panteão", "Ostia", "Ruínas junto ao mar. Quem gosta do Panteão vai adorar.", False),
+        ("Panteão", "Ostia", "Longe das multidões do Panteão.", False),
+        ("ingresso do Panteão", "City tour", "Passa pelo Panteão.", False),
+        ("hotel de selva", "Trilha", "Na selva, com busca no hotel.", False),
+    ],
+)
+async def test_what_a_description_can_vouch_for(terms, name, description, fit):
+    assert bool(await fits(terms, catalog=only(name, description=description))) is fit
+
+
+async def test_a_ticket_alone_is_still_required():
+    assert not await fits("ingressos em Roma", catalog=only("Transfer"))
+    assert await fits("ingresso ou transfer em Roma", catalog=only("Museu do Papel"))
+
+
+async def test_a_river_is_not_the_city_of_rio():
+    assert await fits("flutuação no Rio da Prata", catalog=only("Flutuação no Rio da Prata"))
+
+
+async def test_a_description_counts_only_when_no_name_fits():
+    bus = Product("bus", "City tour", "Roma", description="Passa pelo Panteão.")
+    both = LocalCatalog([bus, Product("sight", "Panteão", "Roma")])
+    assert await fits("Panteão", catalog=both) == "sight"
+    assert await fits(None, "Panteão", catalog=both) == "sight"
+    assert await fits(None, "Panteão", catalog=LocalCatalog([bus])) == "bus"
+
+
+async def test_a_sight_given_as_the_destination_lets_the_description_count():
+    catalog = only("Parrachos de Maracajaú", "Natal", "Nos corais, com mergulho.")
+    assert await fits("mergulho", "Maracajaú", catalog=catalog)
+    assert not await fits("mergulho", "Natal", catalog=catalog)
+
+
+@pytest.mark.parametrize(
+    ("terms", "fit"),
+    [
+        ("passeio de barco eletrizante", True),
+        ("barco bem raiz", True),
+        ("barco legal e instagramável", True),
+        ("excursão de barco em maio", True),
+        ("boat trip", True),
+        ("paseo en barco", True),
+        ("barco pirata", False),
+        ("barco com acompanhante", False),
+        ("passeio de elefante", False),
+        ("passeio pelo Pelourinho", False),
+        ("barco para o Oriente", False),
+        ("visitar Alicante", False),
+    ],
+)
+async def test_praise_and_foreign_words_do_not_exclude(terms, fit):
+    assert bool(await fits(terms, "Roma", catalog=only("Passeio de barco"))) is fit
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "fit"),
+    [
+        ("Cruzeiro com jantar", "", False),
+        ("Cruzeiro com jantar", "Cancele até 2 dias antes.", False),
+        ("Cruzeiro 4 noites", "", True),
+        ("Cruzeiro pelas ilhas", "Sete dias a bordo.", True),
+    ],
+)
+async def test_several_days_are_not_an_outing(name, description, fit):
+    assert bool(await fits("cruzeiro de 7 dias", catalog=only(name, "Roma", description))) is fit
 
 
 @pytest.mark.parametrize("terms", ['balão" OR all', "balão OR n*", "tokens:balão", "NEAR(balão)"])

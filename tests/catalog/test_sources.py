@@ -137,7 +137,10 @@ async def test_accounts_as_a_spreadsheet_saves_them(tmp_path, caplog):
         "002;bia@example.com;11.222.333/0001-81\n"
         "003;caio@example.com;11222333000181\n"
         "004;davi@example.com;1,12223E+13\n"
-        "005;eva@example.com;529.982.247-25\n",
+        "005;eva@example.com;529.982.247-25\n"
+        "006;-;360305000104.0\n"
+        "007;gil@example.com;11222333000180\n"
+        "008;ivo@example.com;N/A\n",
         encoding="cp1252",
     )
     accounts = open_accounts(settings(accounts=path))
@@ -146,7 +149,11 @@ async def test_accounts_as_a_spreadsheet_saves_them(tmp_path, caplog):
     assert await accounts.by_cnpj("11222333000181") == Match(Presence.EXISTING, None)
     assert await accounts.by_email("davi@example.com") == Match(Presence.EXISTING, "004")
     assert await accounts.by_email("zoe@example.com") == Match(Presence.NEW)
-    assert [(each.line, each.cause) for each in caplog.records] == [(5, "the CNPJ is not valid")]
+    assert [(each.line, each.cause) for each in caplog.records] == [
+        (5, "the CNPJ was rounded by a spreadsheet; format the column as text"),
+        (8, "the CNPJ is not valid"),
+    ]
+    assert await accounts.by_cnpj("00360305000104") == Match(Presence.EXISTING, "006")
 
 
 async def test_the_samples_open_cleanly(caplog):
