@@ -203,7 +203,8 @@ def _whole_names(message: Message, found: list[Mention]) -> list[Mention]:
             if (other.country if other else new) or message.words[end + 1] in ("sul", "norte"):
                 end += 2
         if (start, end) != mention.span:
-            mention = Mention(Span(start, end), Place(proper(message.typed(start, end))))
+            place = Place(proper(message.typed(start, end)))
+            mention = Mention(Span(start, end), place, known=message.words[start] != "rio")
         whole.append(mention)
     return whole
 
@@ -228,7 +229,8 @@ def _is_elsewhere(message: Message, mention: Mention, found: list[Mention]) -> b
 
 
 def _starts_an_outing(message: Message, start: int) -> bool:
-    return bool(message.before(start, "intents.outing_from") or message.says("intents.right_here"))
+    leaves = message.before(start, "intents.outing_from") and not message.says("intents.elsewhere")
+    return bool((leaves and names_a_thing(message)) or message.says("intents.right_here"))
 
 
 def _from_phrasing(draft: Draft, places: Places, known: list[Mention]) -> list[Mention]:
@@ -261,12 +263,16 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
     if message.before(start, "trip.going_to") or message.before(start, "trip.origin"):
         return capital or not _COMMON_ENDING.search(spelling) or " " in spelling
     if message.word(start - 1) == "para" and any(
-        message.before(mention.span.start, "trip.origin") for mention in known
+        message.before(mention.span.start, name)
+        for mention in known
+        for name in ("trip.origin", "intents.setting_off")
     ):
         return capital or not _COMMON_ENDING.search(spelling)  # "saio de Manaus para Santarém"
     if message.word(start - 1) == "e":
         return capital or Ask.DESTINATION in draft.asks
     if message.word(start - 1) in ("em", "in", "en"):
+        if not capital and message.before(start, "intents.keen_on"):
+            return False
         return (
             capital
             or all(mention.place.country for mention in known)

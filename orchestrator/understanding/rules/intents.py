@@ -56,6 +56,10 @@ def plan(draft: Draft) -> PlanKind | None:
             had = message.before(hit.start, "intents.already_has")
             if not (had or message.before(hit.start, "intents.negation")):
                 found.add(kind)
+    if draft.browsing and message.says(
+        "intents.days_to_plan"
+    ):  # the days themselves are read as a duration
+        found.add(PlanKind.CUSTOM_TOUR)
     if PlanKind.QUOTE in found and not message.says("intents.tailored"):
         return PlanKind.QUOTE
     return next((kind for kind in PlanKind if kind in found), None)

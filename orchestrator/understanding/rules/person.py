@@ -21,7 +21,7 @@ def wants_a_person(draft: Draft) -> bool:
         return False
     wanted = False
     for hit in message.find("intents.person"):
-        offered = message.at(hit.start, "intents.is_there")
+        offered = message.within(max(0, hit.start - 1), hit.start + 1, "intents.is_there")
         on_site = offered and message.at(hit.end, "intents.person_on_site")
         wanted |= _is_meant(message, hit) and not on_site
         _take(message, hit)
@@ -133,10 +133,10 @@ def _is_described(message: Message, hit: Hit) -> bool:
 
 
 def _is_an_adjective(message: Message, hit: Hit) -> bool:
-    """As in "patrimônio humano"."""
+    """As in "patrimônio humano" or "biólogo especialista"."""
     noun = hit.start - 1
     return (
-        message.words[hit.start].startswith("human")
+        message.words[hit.start].startswith(("human", "especialista"))
         and message.is_word(noun)
         and message.words[noun] not in KNOWN
     )
@@ -166,8 +166,10 @@ def _is_addressed(message: Message, hit: Hit) -> bool:
 def _is_our_staff(message: Message, hit: Hit) -> bool:
     """Naming our staff is enough, in a clause that is about nothing else."""
     clause = _clause(message, hit)
+    several = message.words[hit.end - 1].endswith("s")
     return bool(
         message.at(hit.start, "intents.our_staff")
+        and (not several or message.within(*clause, "intents.calling_for"))
         and THINGS.isdisjoint(message.words[slice(*clause)])
         and not message.within(*clause, "intents.about_the_staff")
         and not (message.before(hit.start, "intents.the_subject") and message.is_word(hit.end + 1))

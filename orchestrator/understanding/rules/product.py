@@ -146,6 +146,9 @@ def _rank(message: Message, span: Span, unknown_words: bool) -> int:
 def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span]:
     """Mend a phrase that a place or a date has split: "passeio em Capri de barco"."""
     spans = [pieces[at]]
+    is_a_ticket = message.word(pieces[at].end - 1) in ("ingresso", "ingressos", "camarote")
+    if is_a_ticket and (feast := message.at(pieces[at].end, "intents.festivity")):
+        return [Span(pieces[at].start, feast.end)]  # also read as the period
     after_an_outing = at and message.word(pieces[at - 1].end - 1) in ("passeio", "tour", "passeios")
     if after_an_outing and (tail := _continues(message, pieces[at - 1], pieces[at])):
         return [pieces[at - 1], tail]
