@@ -59,6 +59,8 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
         backed = "destination" in draft.values and message.says("trip.request")
         if ranks[best] > _GUESS or backed:  # a bare guess stays unread, for the model to judge
             vague += spans
+    elif unknown_words and message.says("trip.transfer_service"):
+        draft.give("product", "transfer")  # "alguém para me buscar no aeroporto"
     for span in vague:
         message.take(*span)
     found = bool(vague or any(ranks)) or message.says("trip.something")
