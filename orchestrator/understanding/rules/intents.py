@@ -56,9 +56,8 @@ def plan(draft: Draft) -> PlanKind | None:
             had = message.before(hit.start, "intents.already_has")
             if not (had or message.before(hit.start, "intents.negation")):
                 found.add(kind)
-    if draft.browsing and message.says(
-        "intents.days_to_plan"
-    ):  # the days themselves are read as a duration
+    # The days have been taken as a duration, so this phrase is sought in the whole message.
+    if draft.browsing and message.says("intents.days_to_plan"):
         found.add(PlanKind.CUSTOM_TOUR)
     if PlanKind.QUOTE in found and not message.says("intents.tailored"):
         return PlanKind.QUOTE

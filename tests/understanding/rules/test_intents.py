@@ -100,3 +100,73 @@ def test_other_languages_are_named_and_still_searched(text, language):
 def test_only_words_that_no_rule_explains_are_unread():
     assert read("ah, vamos no dia 10 de maio, obrigada", "start_date").unread == ()
     assert read("quando acabar a colheita", "start_date").unread == ("acabar", "colheita")
+
+
+@pytest.mark.parametrize(
+    ("text", "unread"),
+    [
+        ("O cliente Maria está procurando ingressos para o Louvre em Paris", ()),
+        ("Gostaria de verificar a disponibilidade de aula de culinária em Florença", ()),
+        ("tem paintball em Lisboa?", ()),
+        ("paintball", ("paintball",)),
+    ],
+)
+def test_a_product_stays_unread_only_when_it_is_a_guess(text, unread):
+    reading = read(text)
+    assert (reading.intent, reading.unread) == (Intent.SEARCH, unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("pode ser, quero muito ver o balão", Intent.YES),
+        ("ok, é na Capadócia mesmo", Intent.YES),
+        ("pode ser, mas em Roma", Intent.SEARCH),
+        ("Tem show de tango em Buenos Aires?", Intent.SEARCH),
+        ("ok, e mergulho?", Intent.SEARCH),
+    ],
+)
+def test_only_the_request_on_offer_can_follow_a_weak_yes(text, intent):
+    known = {"destination": "Capadócia", "product": "passeio de balão"}
+    assert read(text, "accept_offer", **known).intent is intent
+
+
+@pytest.mark.parametrize(
+    ("text", "dropped", "given"),
+    [
+        ("tira Roma", ("Roma",), (None, ())),
+        ("não vou mais a roma", ("Roma",), (None, ())),
+        ("cancela Roma e Carrancas", ("Roma", "Carrancas"), (None, ())),
+        ("troca Roma por Florença", ("Roma",), (None, ("Florença",))),
+        ("esquece Paris, prefiro Lisboa", (), ("Lisboa", ())),
+    ],
+)
+@pytest.mark.parametrize("asks", ["request", "name email"])
+def test_a_place_is_dropped_or_replaced(text, asks, dropped, given):
+    reading = read(text, asks, destination="Paris", extra_destinations=("Roma", "Carrancas"))
+    assert (reading.dropped_places, reading.corrects) == (dropped, True)
+    assert (reading.values.destination, reading.values.extra_destinations) == given
+
+
+def test_giving_up_a_day_keeps_the_place():
+    assert read("não vou a Paris no dia 10", destination="Paris").dropped_places == ()
+
+
+def test_an_ellipsis_follows_on_and_corrects_nothing():
+    reading = read("e em Roma?", destination="Paris")
+    assert (reading.follows_on, reading.corrects) == (True, False)
+    assert reading.values.destination == "Roma"
+
+
+@pytest.mark.parametrize("text", ["quero esse", "gostei desse", "quero reservar"])
+def test_the_only_card_needs_no_name(text):
+    assert read(text, shown=CARDS[:1]).add == ("barco",)
+
+
+@pytest.mark.parametrize(
+    "text", ["meu guia não apareceu e quero reembolso", "o transfer em Roma atrasou"]
+)
+def test_a_complaint_about_a_booking_is_no_search(text):
+    reading = read(text)
+    assert reading.intent is Intent.SIDE_QUESTION
+    assert (reading.values.product, reading.values.destination) == (None, None)
