@@ -16,6 +16,7 @@ A peer is an async context manager, given the mode and a database's path. It yie
 """
 
 import asyncio
+import gc
 import json
 import sys
 import time
@@ -82,7 +83,8 @@ class Transcript:
 
     async def create(self):
         await self._connection.executescript(
-            "PRAGMA journal_mode=WAL; CREATE TABLE IF NOT EXISTS transcript ("
+            "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000; PRAGMA wal_autocheckpoint=4000; "
+            "CREATE TABLE IF NOT EXISTS transcript ("
             "conversation TEXT, position INTEGER, author TEXT, text TEXT, at REAL, "
             "PRIMARY KEY (conversation, position)) WITHOUT ROWID"
         )
@@ -139,6 +141,9 @@ def serve(open_peer):
             Client(transport=AiohttpTransport(limits=limits), timeout=None) as http,
             open_peer(mode == "best", "peer.db") as peer,
         ):
+            if mode == "best":  # Trip's own setting of the collector
+                gc.freeze()
+                gc.set_threshold(50_000)
             yield {"http": http, "peer": peer, "stand_in": stand_in}
 
     routes = [
