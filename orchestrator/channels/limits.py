@@ -54,11 +54,3 @@ def _nests_too_deep(value: Any) -> bool:
             for child in (item.values() if isinstance(item, dict) else item)
         ]
     return any(isinstance(item, dict | list) for item in level)
-
-
-def is_storable(text: str) -> bool:
-    """JSON can spell NUL and half a surrogate pair; databases and UTF-8 cannot hold them."""
-    try:
-        return b"\0" not in text.encode()
-    except UnicodeEncodeError:
-        return False

@@ -8,10 +8,10 @@ import jwt
 from pydantic import Field, SecretStr
 
 from orchestrator.channels.key_set import KeySet, KeysUnavailable
-from orchestrator.channels.limits import is_storable
 from orchestrator.clock import Clock
 from orchestrator.environment import CommaList, Environ, SettingsGroup, check_secure_url
 from orchestrator.errors import SetupError
+from orchestrator.text import is_storable
 from states.events import Login
 
 log = logging.getLogger(__name__)

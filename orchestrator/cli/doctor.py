@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from orchestrator.cli.checkup import Status, check_all
 from orchestrator.environment import Environ, read_environ
-from orchestrator.specialists.summary import one_line
+from orchestrator.text import one_line
 
 _SECRET_NAMES = ("SECRET", "TOKEN", "KEY", "PASSWORD", "CLIENT_ID")
 _SHORTEST_SECRET = 6  # hiding anything shorter would garble ordinary words

@@ -13,7 +13,7 @@ from orchestrator.evaluation.customers import Customer, read_customers
 from orchestrator.evaluation.play import play
 from orchestrator.evaluation.scores import VERDICTS, Miss, Score, score
 from orchestrator.logs import log_to_stderr
-from orchestrator.specialists.summary import one_line
+from orchestrator.text import one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from orchestrator.privacy.erasure import rewrite_file
 from orchestrator.privacy.forgetting import close_sessions, forget
 from orchestrator.privacy.search import find_person
 from orchestrator.privacy.traces import traces_of
-from orchestrator.specialists.summary import one_line
 from orchestrator.store.database import Database, cause_of
+from orchestrator.text import one_line
 from states.effects import CloseSession
 
 _OUT_OF_REACH = (

@@ -18,7 +18,7 @@ from orchestrator.leads import printing
 from orchestrator.leads.book import EVERY_LEAD, LeadBook, LeadFilter, StoredLead
 from orchestrator.leads.export import as_csv, as_json
 from orchestrator.settings import HandoffSettings
-from orchestrator.specialists.summary import one_line
+from orchestrator.text import one_line
 
 _LISTED = 50
 _FORMATS = {"csv": as_csv, "json": as_json}

@@ -13,7 +13,8 @@ import phonenumbers
 from pydantic_core import to_json
 
 from orchestrator.leads.book import StoredLead
-from orchestrator.specialists.summary import one_line, summarise
+from orchestrator.specialists.summary import summarise
+from orchestrator.text import one_line
 
 _TEXTS = tomllib.loads(files("prompts").joinpath("leads.toml").read_text("utf-8"))
 _COLUMNS: dict[str, str] = _TEXTS["columns"]

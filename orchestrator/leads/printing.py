@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from orchestrator.leads.book import Referenced, StoredLead
-from orchestrator.specialists.summary import contact_lines, describe_request, one_line
+from orchestrator.specialists.summary import contact_lines, describe_request
+from orchestrator.text import one_line
 
 _WHEN = "%d/%m/%Y %H:%M"
 _WIDEST = 28

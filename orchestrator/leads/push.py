@@ -10,8 +10,8 @@ from orchestrator.leads.book import LeadBook, StoredLead
 from orchestrator.specialists.agentforce.case import CaseBuilder
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.specialists.agentforce.upsert import BATCH, Pushed, push_cases
-from orchestrator.specialists.summary import one_line
 from orchestrator.store.tables import LeadRow, table
+from orchestrator.text import one_line
 
 _LONGEST_ERROR = 500
 _DAMAGED = Pushed(False, error="the stored lead is damaged")

@@ -26,7 +26,6 @@ _CODES = {
     408: ErrorCode.TIMEOUT,
     429: ErrorCode.OVERLOADED,
 }
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 async def send(
@@ -68,10 +67,6 @@ def access_token(reply: Any) -> str:
     if not (isinstance(value, str) and re.fullmatch(r"[!-~]+", value)):
         raise SpecialistError(ErrorCode.BAD_REPLY, "no access_token")
     return value
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 class Cached(Generic[T]):

@@ -8,7 +8,7 @@ from enum import StrEnum
 from importlib.resources import files
 from typing import Any
 
-from orchestrator.text import fold
+from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
 from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
@@ -32,13 +32,7 @@ LOOSE_KEYS = (
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
 _TRIP_SLOTS = [name for name in SLOT_NAMES[SLOT_NAMES.index("destination") :] if name in _LABELS]
 _TRIP_SLOTS.sort(key=list(_LABELS).index)
-# Line breaks of every kind, controls, lone surrogates and marks that reorder text.
-_GAPS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
-
-
-def one_line(text: str) -> str:
-    return _GAPS.sub(" ", text).strip()
 
 
 def plain(text: str) -> str:

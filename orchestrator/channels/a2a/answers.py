@@ -10,11 +10,11 @@ from sqlalchemy import Connection, bindparam, select
 from orchestrator.channels.a2a.context import kept_by
 from orchestrator.runner.ledger import CUSTOMER
 from orchestrator.specialists.gecx import AgentContext
-from orchestrator.specialists.summary import one_line
 from orchestrator.store import codec
 from orchestrator.store.conversations import Store
 from orchestrator.store.records import Record
 from orchestrator.store.tables import InputRow, JournalRow, MessageRow, table
+from orchestrator.text import one_line
 from states.events import Interrupted, Searched, SearchFailed
 from states.machine import TripMachine
 from states.slots import Ask

@@ -9,9 +9,8 @@ from typing import Any
 
 from orchestrator.cards import mask_card_numbers
 from orchestrator.specialists import gecx
-from orchestrator.specialists.summary import one_line
 from orchestrator.store import codec
-from orchestrator.text import fold
+from orchestrator.text import fold, one_line
 from orchestrator.understanding.rules import Rules
 from orchestrator.understanding.rules.contact import (
     LONGEST_IDENTIFIER,

@@ -28,6 +28,7 @@ from orchestrator.channels.a2a.wire import Dialect, Json, read_message
 from orchestrator.channels.addresses import Addresses
 from orchestrator.channels.logins import BadToken, CannotVerify, Logins
 from orchestrator.core import Core
+from orchestrator.text import is_storable
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -207,7 +208,7 @@ async def _forward(
 
 def _id_of(body: object) -> str | int | None:
     id = body.get("id") if isinstance(body, dict) else None
-    return id if type(id) is int or (isinstance(id, str) and limits.is_storable(id)) else None
+    return id if type(id) is int or (isinstance(id, str) and is_storable(id)) else None
 
 
 def _error(error: errors.A2AError, operation: str, body: object, status: int = 0) -> Response:

@@ -17,8 +17,9 @@ from a2a.utils.errors import (
 )
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from orchestrator.channels.limits import MOST_TEXT_CHARACTERS, is_storable, parse_json
+from orchestrator.channels.limits import MOST_TEXT_CHARACTERS, parse_json
 from orchestrator.specialists import gecx
+from orchestrator.text import is_storable
 
 MOST_ID_CHARACTERS = 255
 

@@ -6,7 +6,7 @@ from orchestrator.specialists import summary
 from orchestrator.specialists.agentforce.field_map import load_fields
 from orchestrator.specialists.agentforce.fields import CaseField, Kind, When
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
-from orchestrator.text import fold
+from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, Presence
 from states.slots import IDENTITY_SLOTS, AccountType, Booked, Service, Slots
 
@@ -140,7 +140,7 @@ def _encode(field: CaseField, value: Any) -> Any:
 
 
 def _as_text(value: str | tuple[str, ...]) -> str:
-    return summary.one_line(value if isinstance(value, str) else ", ".join(value))
+    return one_line(value if isinstance(value, str) else ", ".join(value))
 
 
 def _cut(text: str, length: int) -> str:

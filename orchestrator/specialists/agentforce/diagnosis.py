@@ -16,7 +16,8 @@ from orchestrator.specialists.agentforce.field_map import load_fields
 from orchestrator.specialists.agentforce.messages import read_answer
 from orchestrator.specialists.agentforce.org import Org, Refused
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
-from orchestrator.specialists.summary import TEXTS, one_line
+from orchestrator.specialists.summary import TEXTS
+from orchestrator.text import one_line
 from states.handoff import ErrorCode, Status
 
 # An agent that runs its upsert on this creates nothing.

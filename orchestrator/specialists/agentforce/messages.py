@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from orchestrator.specialists import SpecialistError
-from orchestrator.specialists.calls import storable
+from orchestrator.text import storable
 from states.handoff import Answer, ErrorCode, Status
 
 DEFAULT_OUTCOME = "encerrado"

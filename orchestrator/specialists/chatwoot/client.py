@@ -8,11 +8,12 @@ from typing import TypeVar
 from orchestrator.clock import Clock
 from orchestrator.specialists import SpecialistError, summary
 from orchestrator.specialists.breaker import Breaker
-from orchestrator.specialists.calls import RETRY_PAUSES, storable
+from orchestrator.specialists.calls import RETRY_PAUSES
 from orchestrator.specialists.chatwoot.api import Api
 from orchestrator.specialists.chatwoot.markup import literal
 from orchestrator.specialists.chatwoot.records import SOURCE_PREFIX, Contact, Message, Ticket
 from orchestrator.specialists.chatwoot.settings import ChatwootSettings
+from orchestrator.text import one_line, storable
 from states.handoff import Answer, CloseReason, Envelope, ErrorCode, Session
 
 T = TypeVar("T")
@@ -81,7 +82,7 @@ class Chatwoot:
         It gets no e-mail or phone: those are unverified, and would tie it to someone's history.
         """
         identifier = SOURCE_PREFIX + envelope.key
-        name = summary.one_line(envelope.slots.name or "")[:LONGEST_NAME] or TEXTS["unnamed"]
+        name = one_line(envelope.slots.name or "")[:LONGEST_NAME] or TEXTS["unnamed"]
         contact: Contact | None
         try:
             contact = await self.api.add_contact(identifier, name)

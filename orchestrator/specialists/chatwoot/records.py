@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictBool
 
-from orchestrator.specialists.calls import storable
+from orchestrator.text import storable
 
 KEY = "trip_handoff_key"
 SOURCE_PREFIX = "trip:"

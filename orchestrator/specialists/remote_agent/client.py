@@ -25,12 +25,13 @@ from google.protobuf.json_format import Error as ProtoJsonError
 from orchestrator.clock import Clock
 from orchestrator.specialists import SpecialistError, gecx, summary
 from orchestrator.specialists.breaker import Breaker
-from orchestrator.specialists.calls import Cached, storable
+from orchestrator.specialists.calls import Cached
 from orchestrator.specialists.remote_agent import card
 from orchestrator.specialists.remote_agent.envelope import envelope_data
 from orchestrator.specialists.remote_agent.replies import UNFINISHED, Memory, read_answer
 from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
 from orchestrator.specialists.remote_agent.transport import Transport
+from orchestrator.text import storable
 from states.handoff import Answer, CloseReason, Envelope, ErrorCode, Session
 
 CARD_LIFETIME = timedelta(hours=1)

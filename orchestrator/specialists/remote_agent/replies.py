@@ -11,9 +11,8 @@ from a2a.types import Message, Part, Task, TaskState
 from google.protobuf.json_format import MessageToDict
 
 from orchestrator.specialists import gecx
-from orchestrator.specialists.calls import storable
 from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
-from orchestrator.specialists.summary import one_line
+from orchestrator.text import one_line, storable
 from states.handoff import Answer, Status
 
 LONGEST_OUTCOME = 100
