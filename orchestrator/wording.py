@@ -1,15 +1,14 @@
 """Putting Trip's replies into words, from `prompts/wording.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from datetime import date, time
 from enum import StrEnum
-from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
 from orchestrator.money import format_money
+from orchestrator.packaged import read_toml
 from orchestrator.settings import Settings
 from orchestrator.specialists.summary import describe_request
 from states.conversation import Channel, Conversation
@@ -21,9 +20,7 @@ from states.slots import Ask, Budget, Rejection
 
 Fields = dict[str, Any]
 
-_TEXT: dict[str, dict[str, str]] = tomllib.loads(
-    files("prompts").joinpath("wording.toml").read_text("utf-8")
-)
+_TEXT: dict[str, dict[str, str]] = read_toml("prompts", "wording.toml")
 _TO_AGENTS = _TEXT["phrases"] | _TEXT["to_agents"]
 
 

@@ -1,11 +1,9 @@
 """A stand-in for a remote specialist, served by the official A2A SDK."""
 
-import tomllib
 from collections import deque
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any, Literal
 
 from a2a.helpers import get_data_parts, get_text_parts, new_data_part, new_task
@@ -34,9 +32,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from orchestrator.demo.faults import Fault
+from orchestrator.packaged import read_toml
 from orchestrator.specialists import gecx
 
-TEXTS = tomllib.loads(files("prompts").joinpath("simulator.toml").read_text("utf-8"))
+TEXTS = read_toml("prompts", "simulator.toml")
 
 State = Literal["input_required", "completed", "rejected", "failed", "canceled", "auth_required"]
 

@@ -3,20 +3,19 @@
 import csv
 import io
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from importlib.resources import files
 from typing import Any
 
 import phonenumbers
 from pydantic_core import to_json
 
 from orchestrator.leads.book import StoredLead
+from orchestrator.packaged import read_toml
 from orchestrator.specialists.summary import summarise
 from orchestrator.text import one_line
 
-_TEXTS = tomllib.loads(files("prompts").joinpath("leads.toml").read_text("utf-8"))
+_TEXTS = read_toml("prompts", "leads.toml")
 _COLUMNS: dict[str, str] = _TEXTS["columns"]
 _PIECE = 65_536  # characters
 # What Excel would run, after any invisible characters, or would turn into a number or a date.

@@ -2,10 +2,8 @@
 
 import io
 import threading
-import tomllib
 from collections.abc import Iterator, Sequence
 from datetime import date
-from importlib.resources import files
 from urllib.parse import urlsplit
 
 import phonenumbers
@@ -26,13 +24,14 @@ from reportlab.platypus import (
 from stdnum.br import cnpj
 
 from orchestrator.money import format_money, totals
+from orchestrator.packaged import read_toml
 from orchestrator.proposals import typography as look
 from orchestrator.proposals.typography import paragraph, printable
 from states.effects import MakeProposal
 from states.products import Product
 from states.slots import Slots
 
-_WORDS = tomllib.loads((files("prompts") / "proposal.toml").read_text(encoding="utf-8"))
+_WORDS = read_toml("prompts", "proposal.toml")
 _MARGIN = 20 * mm
 _WIDTH = A4[0] - 2 * _MARGIN
 _LONGEST_MESSAGE = 10_000

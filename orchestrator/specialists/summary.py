@@ -1,19 +1,18 @@
 """A hand-off in words, for any kind of specialist. The words are in `prompts/handoff.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from datetime import time
 from enum import StrEnum
-from importlib.resources import files
 from typing import Any
 
+from orchestrator.packaged import read_toml
 from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
 from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
 
-TEXTS: dict[str, Any] = tomllib.loads(files("prompts").joinpath("handoff.toml").read_text("utf-8"))
+TEXTS: dict[str, Any] = read_toml("prompts", "handoff.toml")
 LONGEST_REQUEST = 300
 NEW_WORDS = 3  # a message with this many that the summary lacks is worth quoting
 TOPIC_WORDS = 2  # besides those that only ask for a person

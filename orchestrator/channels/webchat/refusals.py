@@ -1,12 +1,11 @@
 """Saying no to a client, in the words of `prompts/errors.toml`."""
 
-import tomllib
-from importlib.resources import files
 from typing import Any
 
+from orchestrator.packaged import read_toml
 from orchestrator.runner.frames import frame
 
-_TEXT = tomllib.loads(files("prompts").joinpath("errors.toml").read_text("utf-8"))
+_TEXT = read_toml("prompts", "errors.toml")
 
 
 class Refusal(Exception):

@@ -1,13 +1,12 @@
 """The simulated sales agent: two questions, then a decision."""
 
 import re
-import tomllib
-from importlib.resources import files
 from typing import Any
 
 from orchestrator.demo.agentforce.records import SimulatedSession, inform
+from orchestrator.packaged import read_toml
 
-TEXTS = tomllib.loads(files("prompts").joinpath("simulator.toml").read_text("utf-8"))
+TEXTS = read_toml("prompts", "simulator.toml")
 CASE_CREATED = inform("SessionEnded:case_criado")
 
 _WANTS_A_PERSON = re.compile(

@@ -1,11 +1,10 @@
 """The desk as a specialist. Its replies come back through `channels/desk_webhook.py`."""
 
-import tomllib
 from collections.abc import Awaitable, Callable
-from importlib.resources import files
 from typing import TypeVar
 
 from orchestrator.clock import Clock
+from orchestrator.packaged import read_toml
 from orchestrator.specialists import SpecialistError, summary
 from orchestrator.specialists.breaker import Breaker
 from orchestrator.specialists.calls import RETRY_PAUSES
@@ -18,7 +17,7 @@ from states.handoff import Answer, CloseReason, Envelope, ErrorCode, Session
 
 T = TypeVar("T")
 
-TEXTS = tomllib.loads(files("prompts").joinpath("desk.toml").read_text("utf-8"))
+TEXTS = read_toml("prompts", "desk.toml")
 LONGEST_NAME = 255
 _FINAL = (ErrorCode.NOT_AUTHORISED, ErrorCode.REJECTED, ErrorCode.SESSION_GONE)
 _TAKEN = Answer(awaiting=True)

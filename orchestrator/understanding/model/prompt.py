@@ -4,11 +4,11 @@ import json
 import logging
 import re
 from collections.abc import Mapping
-from importlib.resources import files
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from orchestrator.packaged import read_text
 from orchestrator.understanding.model.completer import (
     Completer,
     Message,
@@ -51,7 +51,7 @@ class Prompt(Generic[AnswerT]):
         self._purpose = purpose
         self._schema = schema
         self._answer = answer
-        self._instructions = files("prompts").joinpath(f"{purpose}.md").read_text("utf-8-sig")
+        self._instructions = read_text("prompts", f"{purpose}.md")
 
     async def ask(self, completer: Completer, facts: Mapping[str, Any]) -> AnswerT | None:
         """Customers' words travel only as JSON strings, never among the instructions."""

@@ -1,19 +1,12 @@
 """The word lists that a model's answers are checked against."""
 
 import re
-import tomllib
-from importlib.resources import files
-from typing import Any
 
+from orchestrator.packaged import read_toml
 from orchestrator.text import fold
 
-
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
-
-
-EVIDENCE = _load("evidence.toml")
-WRITING = _load("writing.toml")
+EVIDENCE = read_toml(__package__, "evidence.toml")
+WRITING = read_toml(__package__, "writing.toml")
 
 
 def any_of(words: str) -> re.Pattern[str]:
