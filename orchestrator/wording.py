@@ -7,6 +7,8 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import quote
 
+from stdnum.br import cnpj
+
 from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
 from orchestrator.settings import Settings
@@ -59,7 +61,7 @@ def _shown(name: str, value: object) -> str:
         case str() if name == "phone":
             return re.sub(r"^\+55(\d\d)(\d{4,5})(\d{4})$", r"(\1) \2-\3", f"+{value}")
         case str() if name == "cnpj":
-            return re.sub(r"(..)(...)(...)(....)(..)", r"\1.\2.\3/\4-\5", value)
+            return str(cnpj.format(value))
     return str(value)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import phonenumbers
 from pydantic_core import to_json
+from stdnum.br import cnpj
 
 from orchestrator.leads.book import StoredLead
 from orchestrator.packaged import read_toml
@@ -33,10 +34,6 @@ def format_phone(digits: str) -> str:
         return digits
     spaced = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
     return "({}) {}".format(*spaced.split(" ", 1))
-
-
-def format_cnpj(cnpj: str) -> str:
-    return f"{cnpj[:2]}.{cnpj[2:5]}.{cnpj[5:8]}/{cnpj[8:12]}-{cnpj[12:]}"
 
 
 def _cell(value: object) -> str:
@@ -88,7 +85,7 @@ def _row(lead: StoredLead) -> list[str]:
         }
     cells = {name: _cell(value) for name, value in values.items()}
     if slots.cnpj:
-        cells["cnpj"] = format_cnpj(slots.cnpj)  # its punctuation already makes it text
+        cells["cnpj"] = cnpj.format(slots.cnpj)  # its punctuation already makes it text
     return [cells.get(name, "") for name in _COLUMNS]
 
 
