@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 import jwt
 from pydantic import Field, SecretStr
+from starlette.requests import Request
 
 from orchestrator.channels.key_set import KeySet, KeysUnavailable
 from orchestrator.clock import Clock
@@ -51,6 +52,12 @@ class CannotVerify(BadToken):
 class Verified(NamedTuple):
     login: Login
     expires: float  # epoch seconds
+
+
+def bearer_token(request: Request) -> str | None:
+    """None without an `Authorization: Bearer` header."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip(" \t") if scheme.lower() == "bearer" else None
 
 
 class Logins:

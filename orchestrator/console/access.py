@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from orchestrator.channels.addresses import Addresses
+from orchestrator.channels.logins import bearer_token
 from orchestrator.channels.rates import Allowance
 from orchestrator.core import Core
 
@@ -30,8 +31,8 @@ class Access:
         self._wrong_tries = Allowance(_WRONG_TRIES_A_MINUTE, 60, core.clock)
 
     def admits(self, request: Request) -> bool:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and self.accepts(request, token.encode("latin-1")):
+        token = bearer_token(request)
+        if token is not None and self.accepts(request, token.encode("latin-1")):
             return True
         cookie = request.cookies.get(COOKIE, "")
         expiry = cookie.partition(".")[0]

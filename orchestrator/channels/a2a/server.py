@@ -26,7 +26,7 @@ from orchestrator.channels.a2a.conversations import MOST_TURN_SECONDS, Conversat
 from orchestrator.channels.a2a.handler import Call, Handler
 from orchestrator.channels.a2a.wire import Dialect, Json, read_message
 from orchestrator.channels.addresses import Addresses
-from orchestrator.channels.logins import BadToken, CannotVerify, Logins
+from orchestrator.channels.logins import BadToken, CannotVerify, Logins, bearer_token
 from orchestrator.core import Core
 from orchestrator.text import is_storable
 
@@ -114,11 +114,10 @@ class Server:
         return _labelled(response, request)
 
     async def _subject(self, request: Request) -> str:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (token := bearer_token(request)) is None:
             raise _Refused(401, "Send a JWT as Authorization: Bearer")
         try:
-            login = await self._logins.verify(token.strip())
+            login = await self._logins.verify(token)
         except CannotVerify:
             raise _Refused(503, "Tokens cannot be checked now. Try again shortly") from None
         except BadToken:

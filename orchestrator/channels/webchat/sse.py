@@ -11,6 +11,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import Receive, Scope, Send
 
 from orchestrator.channels import limits
+from orchestrator.channels.logins import bearer_token
 from orchestrator.channels.webchat.chat import REFUSED, Guest, Webchat, refusal_for
 from orchestrator.channels.webchat.frames import ClientFrame, read_frame, too_large
 from orchestrator.channels.webchat.refusals import Refusal
@@ -101,9 +102,7 @@ async def _frame_in(request: Request) -> ClientFrame:
 
 
 async def _readmit(chat: Webchat, guest: Guest, request: Request) -> None:
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    secret = secret.strip() if scheme.lower() == "bearer" else ""
-    await chat.readmit(guest, secret, request.headers.get("x-trip-jwt"))
+    await chat.readmit(guest, bearer_token(request) or "", request.headers.get("x-trip-jwt"))
 
 
 async def _hello(chat: Webchat, guest: Guest, request: Request) -> Response:
