@@ -14,6 +14,8 @@ from orchestrator.errors import SetupError
 
 Environ = Mapping[str, str]
 
+OWN_PREFIXES = ("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_", "CHATWOOT_", "REMOTE_AGENT_")
+
 
 def read_environ() -> Environ:
     """The process's variables, over those of `.env` in the working directory."""

@@ -19,7 +19,7 @@ from orchestrator.catalog.tables import Problem
 from orchestrator.channels.logins import SAFE_SECRET_BYTES, Logins
 from orchestrator.cli.stored import NotPrepared, setting, stored_database
 from orchestrator.clock import Clock
-from orchestrator.environment import Environ, SettingsGroup
+from orchestrator.environment import OWN_PREFIXES, Environ, SettingsGroup
 from orchestrator.errors import SetupError
 from orchestrator.settings import HandoffSettings
 from orchestrator.specialists.agentforce.diagnosis import diagnose
@@ -41,7 +41,7 @@ from orchestrator.understanding.model.settings import ModelSettings
 from states.conversation import Channel
 from states.products import Query
 
-_OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_", "CHATWOOT_")
+_OURS = (*OWN_PREFIXES, "ENABLE_")  # the typo may be in the second word
 _MUST_BE_LONG = ("TRIP_JWT_SECRET", "TRIP_CONSOLE_TOKEN")
 _SITE_FIX = "Check the URL and TRIP_SITE_TOKEN against the contract in docs/catalog.md"
 _KEY_FIX = "Set a valid key in TRIP_MODEL_API_KEY, or in the provider's own variable"

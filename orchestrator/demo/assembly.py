@@ -15,10 +15,9 @@ from orchestrator.demo import logins, page
 from orchestrator.demo.agentforce import Simulator
 from orchestrator.demo.hosting import hosted
 from orchestrator.demo.lasting import LastingSimulator
-from orchestrator.environment import Environ
+from orchestrator.environment import OWN_PREFIXES, Environ
 
 # Of Trip's own settings only these pass: any other could name a real service or database.
-_OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_", "CHATWOOT_", "REMOTE_AGENT_")
 _HONOURED = ("TRIP_MODEL", "TRIP_RATE_LIMITS", "TRIP_BRAND", "TRIP_ALLOWED_ORIGINS")
 _NOBODYS_NUMBER = "5511900000000"
 
@@ -35,7 +34,7 @@ def demo_environ(given: Environ, database: Path) -> dict[str, str]:
     kept = {
         name: value
         for name, value in given.items()
-        if name.startswith(_HONOURED) or not name.startswith(_OURS)
+        if name.startswith(_HONOURED) or not name.startswith(OWN_PREFIXES)
     }
     return kept | {
         "TRIP_ENVIRONMENT": "demo",

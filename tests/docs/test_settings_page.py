@@ -8,6 +8,8 @@ import json
 import re
 from pathlib import Path
 
+from orchestrator.environment import OWN_PREFIXES
+
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "settings.md"
 INTRODUCTION = """\
@@ -70,6 +72,11 @@ def test_every_setting_in_the_source_is_on_the_page():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "orchestrator").rglob("*.py"))
     defined = set(re.findall(r'alias="([A-Z][A-Z0-9_]+)"', source))
     assert defined == set(re.findall(r"^\| `(\w+)`", page(), re.MULTILINE))
+
+
+def test_every_setting_is_recognised_as_trips_own():
+    names = re.findall(r"^\| `(\w+)`", page(), re.MULTILINE)
+    assert [name for name in names if not name.startswith(OWN_PREFIXES)] == ["PORT"]
 
 
 def test_the_docs_name_no_setting_that_does_not_exist():

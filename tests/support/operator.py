@@ -12,6 +12,7 @@ from sqlalchemy import insert, select
 from sqlmodel import SQLModel
 
 from orchestrator.cli import main
+from orchestrator.environment import OWN_PREFIXES
 from orchestrator.specialists.agentforce.case import CaseBuilder
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.store import codec
@@ -20,7 +21,6 @@ from orchestrator.store.tables import LeadRow, table
 from states.handoff import NextAction, Result, Status
 from tests.support.agentforce import BALLOON, with_slots
 
-_OURS = ("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_", "CHATWOOT_")
 _CASES = CaseBuilder(AgentforceSettings.load({}), "iFriend")
 
 
@@ -40,7 +40,7 @@ def trip(monkeypatch, tmp_path, capsys):
 
     async def run(environ, *words):
         with monkeypatch.context() as patch:
-            clean = {k: v for k, v in os.environ.items() if not k.startswith(_OURS)}
+            clean = {k: v for k, v in os.environ.items() if not k.startswith(OWN_PREFIXES)}
             patch.setattr(os, "environ", clean | environ)
             code = await asyncio.to_thread(main, list(words))
         return Ran(code, *capsys.readouterr())

@@ -16,7 +16,7 @@ os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 import litellm
 
 from orchestrator import metrics
-from orchestrator.environment import Environ
+from orchestrator.environment import OWN_PREFIXES, Environ
 from orchestrator.errors import SetupError
 from orchestrator.understanding.model.completer import Message, ModelFailed, Purpose, Schema
 from orchestrator.understanding.model.settings import ModelSettings
@@ -108,7 +108,7 @@ def _silence_litellm() -> None:
 def _export_provider_variables(environ: Environ) -> None:
     """litellm looks for keys in the process's environment, and they may be in `.env`."""
     for name, value in environ.items():
-        if not name.startswith(("TRIP_", "AGENTFORCE_", "ENABLE_AGENTFORCE_")):
+        if not name.startswith(OWN_PREFIXES):
             os.environ.setdefault(name, value)
 
 
