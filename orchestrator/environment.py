@@ -46,6 +46,11 @@ class SettingsGroup(BaseModel):
             cause = first["msg"].removeprefix("Value error, ")
             raise SetupError(f"{first['loc'][0]}: {cause}" if first["loc"] else cause) from None
 
+    def unset(self, *fields: str) -> tuple[str, ...]:
+        """The variables of those fields that have no value."""
+        described = type(self).model_fields
+        return tuple(str(described[name].alias) for name in fields if not getattr(self, name))
+
 
 def is_loopback(host: str) -> bool:
     try:

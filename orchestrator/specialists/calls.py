@@ -1,6 +1,7 @@
 """What every specialist's client needs: one HTTP exchange, its failures, and a cached token."""
 
 import asyncio
+import functools
 import json
 import re
 from collections.abc import Callable, Coroutine
@@ -18,6 +19,9 @@ T = TypeVar("T")
 
 LARGEST_REPLY = 1 << 20
 RETRY_PAUSES = (0.5, 1.0, 2.0)
+
+# A session's messages share one address, and httpx parses addresses slowly.
+parsed_url = functools.lru_cache(4096)(httpx.URL)
 
 _CODES = {
     401: ErrorCode.NOT_AUTHORISED,

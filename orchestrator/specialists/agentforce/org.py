@@ -1,6 +1,5 @@
 """Authorised calls to one Salesforce org: the token, retries, and what each failure means."""
 
-import functools
 import json
 import re
 from collections.abc import Collection, Mapping
@@ -26,9 +25,6 @@ DATA_API = "/services/data/v62.0"
 USUAL_GATEWAY = "https://api.salesforce.com"
 LARGEST_DATA_REPLY = 32 << 20  # a describe lists every picklist value of every field
 BUSY = (423, 429)  # refused, not processed, so safe to send again
-
-# A session's messages share one address, and httpx parses addresses slowly.
-_url = functools.lru_cache(4096)(httpx.URL)
 
 
 class Refused(SpecialistError):
@@ -131,7 +127,7 @@ class Org:
         while True:
             token = await self.token()
             sent["Authorization"] = f"Bearer {token.value}"
-            url = _url((token.instance_url if is_data else token.gateway) + path)
+            url = calls.parsed_url((token.instance_url if is_data else token.gateway) + path)
             status, reply = await calls.send(
                 self._http,
                 httpx.Request(method, url, headers=sent, content=content),

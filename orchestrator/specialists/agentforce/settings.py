@@ -101,6 +101,4 @@ class AgentforceSettings(SettingsGroup):
     @property
     def missing(self) -> tuple[str, ...]:
         """The credential variables that are unset."""
-        fields = type(self).model_fields
-        needed = ("my_domain_url", "agent_id", "client_id", "client_secret")
-        return tuple(str(fields[name].alias) for name in needed if not getattr(self, name))
+        return self.unset("my_domain_url", "agent_id", "client_id", "client_secret")

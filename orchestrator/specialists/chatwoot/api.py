@@ -1,6 +1,5 @@
 """Chatwoot's application API: one method for each endpoint that Trip calls."""
 
-import functools
 import json
 from collections.abc import AsyncIterator
 from itertools import count
@@ -24,8 +23,6 @@ LARGEST_PAGE = 16 << 20  # a message may hold 150,000 characters
 _CONTACT, _CONTACTS = TypeAdapter(Contact), TypeAdapter(list[Contact])
 _TICKET, _TICKETS = TypeAdapter(Ticket), TypeAdapter(list[Ticket])
 _MESSAGE, _MESSAGES = TypeAdapter(ListedMessage), TypeAdapter(list[ListedMessage])
-# A ticket's messages share one address, and httpx parses addresses slowly.
-_url = functools.lru_cache(4096)(httpx.URL)
 
 
 class Api:
@@ -102,7 +99,7 @@ class Api:
 
     async def _call(self, method: str, path: str, body: Any = None) -> Any:
         content = None if body is None else json.dumps(body).encode()
-        url = _url(self._base + path)
+        url = calls.parsed_url(self._base + path)
         request = httpx.Request(method, url, headers=self._headers, content=content)
         status, reply = await calls.send(self._http, request, self._settings.timeout, LARGEST_PAGE)
         if not 200 <= status < 300:

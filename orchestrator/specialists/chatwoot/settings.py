@@ -40,5 +40,4 @@ class ChatwootSettings(SettingsGroup):
     @property
     def missing(self) -> tuple[str, ...]:
         """The required variables that are unset."""
-        fields = type(self).model_fields.items()
-        return tuple(str(field.alias) for name, field in fields if getattr(self, name) is None)
+        return self.unset("url", "account_id", "inbox_id", "api_token", "webhook_secret")

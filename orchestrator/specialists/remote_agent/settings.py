@@ -117,5 +117,4 @@ class RemoteAgentSettings(SettingsGroup):
             needed += ["token_url", "client_id", "client_secret"]
         if self.google_key_file:
             needed.append("google")
-        fields = type(self).model_fields
-        return tuple(str(fields[name].alias) for name in needed if not getattr(self, name))
+        return self.unset(*needed)
