@@ -45,14 +45,11 @@ class Breaker:
             self._gauge.set(0)
         return self._until is None
 
-    def check(self) -> None:
-        if not self.available:
-            raise SpecialistError(ErrorCode.BREAKER_OPEN)
-
     @contextmanager
     def watching(self, *, clears: bool = True) -> Iterator[None]:
         """Refuse a call while open, and count its failure. If `clears`, success ends the count."""
-        self.check()
+        if not self.available:
+            raise SpecialistError(ErrorCode.BREAKER_OPEN)
         try:
             yield
         except SpecialistError as error:
@@ -64,7 +61,7 @@ class Breaker:
     def succeeded(self) -> None:
         self._failures = 0
 
-    def failed(self, code: ErrorCode = ErrorCode.SERVER_ERROR) -> None:
+    def failed(self, code: ErrorCode) -> None:
         if code not in OUTAGES:
             return
         self._failures += 1

@@ -1,7 +1,5 @@
 """The Agentforce agent as a specialist."""
 
-import httpx
-
 from orchestrator.clock import Clock
 from orchestrator.specialists.agentforce.case import CaseBuilder
 from orchestrator.specialists.agentforce.context import context_message, variables
@@ -28,17 +26,11 @@ class Agentforce:
     # The API cannot say whether a message arrived, nor does it promise to ignore a repeat.
     can_repeat = False
 
-    def __init__(
-        self,
-        settings: AgentforceSettings,
-        clock: Clock,
-        brand: str,
-        http: httpx.AsyncClient | None = None,
-    ) -> None:
+    def __init__(self, settings: AgentforceSettings, clock: Clock, brand: str) -> None:
         self._settings = settings
         self._brand = brand
         self._cases = CaseBuilder(settings, brand)
-        self._org = Org(settings, clock, http)
+        self._org = Org(settings, clock)
         self._breaker = Breaker("agentforce", clock)
 
     @property

@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 
-import httpx
-
 from orchestrator.clock import Clock
 from orchestrator.errors import SetupError
 from orchestrator.specialists import SpecialistError
@@ -131,15 +129,13 @@ _TRANSPORT_FIXES = {
 _OTHER_FIX = "Check any proxy in between, and Salesforce's status page"
 
 
-async def diagnose(
-    settings: AgentforceSettings, clock: Clock, http: httpx.AsyncClient | None = None
-) -> AsyncIterator[Finding]:
+async def diagnose(settings: AgentforceSettings, clock: Clock) -> AsyncIterator[Finding]:
     """A check that depends on a failed one is left out. No customer or Case is ever sent."""
     if settings.missing:
         cause = f"Not set: {', '.join(settings.missing)}"
         yield Finding("settings", False, cause, "Ask the Salesforce administrator for the values")
         return
-    async with aclosing(Org(settings, clock, http)) as org:
+    async with aclosing(Org(settings, clock)) as org:
         try:
             token = await org.token()
         except SpecialistError as error:

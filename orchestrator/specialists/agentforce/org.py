@@ -47,13 +47,10 @@ class Token:
 
 
 class Org:
-    def __init__(
-        self, settings: AgentforceSettings, clock: Clock, http: httpx.AsyncClient | None = None
-    ) -> None:
+    def __init__(self, settings: AgentforceSettings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
-        self._http = http or new_client()
-        self._owns_http = http is None
+        self._http = new_client()
         self._token = calls.Cached(self._fetch_token, clock)
 
     async def start_session(self, key: str, variables: Mapping[str, str]) -> str:
@@ -104,8 +101,7 @@ class Org:
 
     async def aclose(self) -> None:
         await self._token.aclose()
-        if self._owns_http:
-            await self._http.aclose()
+        await self._http.aclose()
 
     async def _call(
         self,

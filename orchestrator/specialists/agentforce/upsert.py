@@ -5,8 +5,6 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-import httpx
-
 from orchestrator.clock import Clock
 from orchestrator.errors import SetupError
 from orchestrator.specialists import SpecialistError
@@ -32,10 +30,7 @@ class Pushed:
 
 
 async def push_cases(
-    settings: AgentforceSettings,
-    clock: Clock,
-    payloads: Mapping[str, Mapping[str, Any]],
-    http: httpx.AsyncClient | None = None,
+    settings: AgentforceSettings, clock: Clock, payloads: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, Pushed]:
     """Upsert payloads made by `CaseBuilder`, keyed by hand-off key. Every key gets a result."""
     if unset := [name for name in settings.missing if name != "AGENTFORCE_AGENT_ID"]:
@@ -43,7 +38,7 @@ async def push_cases(
     key_field = load_fields(settings.field_map)[KEY_FIELD].name
     records = [(key, payload["records"][0]) for key, payload in payloads.items()]
     results: dict[str, Pushed] = {}
-    async with aclosing(Org(settings, clock, http)) as org:
+    async with aclosing(Org(settings, clock)) as org:
         try:
             for start in range(0, len(records), BATCH):
                 await _push(org, key_field, records[start : start + BATCH], results)

@@ -25,8 +25,8 @@ def message(sequence):
 
 @pytest.fixture
 async def api(rig):
-    async with new_client() as http:
-        token = await Org(rig.settings, rig.clock, http).token()
+    async with new_client() as http, aclosing(Org(rig.settings, rig.clock)) as org:
+        token = await org.token()
         http.base_url = f"{rig.url}/einstein/ai-agent/v1"
         http.headers["Authorization"] = f"Bearer {token.value}"
         yield http
