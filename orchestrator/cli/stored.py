@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, exc, inspect, select, text
+from sqlalchemy import Connection, exc
 
 from orchestrator.environment import Environ
 from orchestrator.errors import SetupError
 from orchestrator.settings import Settings
-from orchestrator.store.database import FORMAT, Database, cause_of
-from orchestrator.store.tables import MetaRow, table
+from orchestrator.store.database import (
+    FORMAT,
+    NOT_OURS,
+    Database,
+    cause_of,
+    check_environment,
+    format_of,
+)
 
 
 class NotPrepared(SetupError):
@@ -44,18 +50,10 @@ def _demo_hint() -> str:
 
 
 def _check(connection: Connection, environment: str) -> None:
-    if not inspect(connection).has_table("alembic_version"):
+    if (stored := format_of(connection)) is None:
         raise NotPrepared("TRIP_DATABASE_URL: the database has none of Trip's tables")
-    stored = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
     if stored.isdecimal() and int(stored) < int(FORMAT):
         raise NotPrepared("TRIP_DATABASE_URL: the database is old; trip serve upgrades it")
     if stored != FORMAT:
-        raise SetupError(
-            "TRIP_DATABASE_URL: the database was written by a newer Trip, or another program"
-        )
-    meta = table(MetaRow)
-    owner = connection.scalar(select(meta.c.value).where(meta.c.name == "environment"))
-    if owner != environment:
-        raise SetupError(
-            f"TRIP_ENVIRONMENT is {environment!r}, but the database belongs to {owner!r}"
-        )
+        raise SetupError(NOT_OURS)
+    check_environment(connection, environment)

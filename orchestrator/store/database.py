@@ -22,6 +22,7 @@ from orchestrator.errors import SetupError
 from orchestrator.store.tables import MetaRow, table
 
 FORMAT = "1"  # the newest migration
+NOT_OURS = "TRIP_DATABASE_URL: the database was written by a newer Trip, or another program"
 _MIGRATION_LOCK = 0x7472_6970
 _EXAMPLES = "use sqlite:///trip.db or postgresql://user@host/database"
 # Without these, a connection to a host that vanished waits for many minutes.
@@ -52,6 +53,22 @@ def is_outage(error: Exception) -> bool:
 def cause_of(error: Exception) -> str:
     """The driver's first line. The later ones may quote a row."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def format_of(connection: Connection) -> str | None:
+    """None for a database that has never been migrated."""
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def check_environment(connection: Connection, environment: str) -> None:
+    meta = table(MetaRow)
+    owner = connection.scalar(select(meta.c.value).where(meta.c.name == "environment"))
+    if owner != environment:
+        raise SetupError(
+            f"TRIP_ENVIRONMENT is {environment!r}, but the database belongs to {owner!r}"
+        )
 
 
 def _tune_sqlite(connection: Any, _: object) -> None:
@@ -130,10 +147,8 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _migrate(self, connection: Connection) -> None:
-        if inspect(connection).has_table("alembic_version"):
-            stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
-            if stored == FORMAT:
-                return
+        if format_of(connection) == FORMAT:
+            return
         # Alembic is slow to import, and most starts have nothing to migrate.
         from alembic import command, config, util
 
@@ -142,16 +157,9 @@ class Database:
         try:
             command.upgrade(settings, "head")
         except util.CommandError:
-            raise SetupError(
-                "TRIP_DATABASE_URL: the database was written by a newer Trip, or another program"
-            ) from None
+            raise SetupError(NOT_OURS) from None
 
     def _claim(self, connection: Connection, environment: str) -> None:
-        meta = table(MetaRow)
         claim = self.insert(MetaRow).values(name="environment", value=environment)
         connection.execute(claim.on_conflict_do_nothing())
-        owner = connection.scalar(select(meta.c.value).where(meta.c.name == "environment"))
-        if owner != environment:
-            raise SetupError(
-                f"TRIP_ENVIRONMENT is {environment!r}, but the database belongs to {owner!r}"
-            )
+        check_environment(connection, environment)
