@@ -30,11 +30,7 @@ from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
 from orchestrator.store.database import Database
 from orchestrator.understanding.model.answer import SCHEMA, Answer
 from orchestrator.understanding.model.completer import (
-    Completer,
-    Message,
-    ModelFailed,
-    Purpose,
-    Schema,
+    WatchedCompleter,
 )
 from orchestrator.understanding.model.prompt import Prompt
 from orchestrator.understanding.model.settings import ModelSettings
@@ -183,31 +179,17 @@ async def _accounts(environ: Environ) -> AsyncIterator[Check]:
         yield _file("accounts", local.size, problems)
 
 
-class _Watched:
-    """A prompt hides a failure, so that a turn can go on. This keeps it."""
-
-    def __init__(self, completer: Completer) -> None:
-        self._completer = completer
-        self.failure: ModelFailed | None = None
-
-    async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
-        try:
-            return await self._completer.complete(purpose, messages, schema)
-        except ModelFailed as failure:
-            self.failure = failure
-            raise
-
-
 async def _model(environ: Environ) -> AsyncIterator[Check]:
     name, completer = ModelSettings.load(environ).model, app.pick_completer(environ)
     if completer is None:
         yield Check(Status.SKIPPED, "model", "TRIP_MODEL is unset: rules and templates only")
         return
-    watched = _Watched(completer)
+    watched = WatchedCompleter(completer)
     facts = {"asked": ["request"], "message": "Quero um passeio de barco em Lisboa"}
     answer = await Prompt("understand", SCHEMA, Answer).ask(watched, facts)
     await completer.aclose()
-    if failure := watched.failure:
+    if watched.failures:
+        failure = watched.failures[-1]
         # Only the error's kind and status: its text may quote the key.
         status = getattr(failure.__context__, "status_code", None)
         cause = type(failure.__context__).__name__ if str(failure) == "error" else str(failure)

@@ -11,7 +11,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from orchestrator.app import assemble, web_app
 from orchestrator.core import Core
-from orchestrator.demo import logins, page
+from orchestrator.demo import NOBODYS_NUMBER, logins, page
 from orchestrator.demo.agentforce import Simulator
 from orchestrator.demo.hosting import hosted
 from orchestrator.demo.lasting import LastingSimulator
@@ -19,7 +19,6 @@ from orchestrator.environment import OWN_PREFIXES, Environ
 
 # Of Trip's own settings only these pass: any other could name a real service or database.
 _HONOURED = ("TRIP_MODEL", "TRIP_RATE_LIMITS", "TRIP_BRAND", "TRIP_ALLOWED_ORIGINS")
-_NOBODYS_NUMBER = "5511900000000"
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def demo_environ(given: Environ, database: Path) -> dict[str, str]:
         "TRIP_DATABASE_URL": f"sqlite:///{database}",
         "TRIP_CATALOG": str(samples / "catalog.csv"),
         "TRIP_ACCOUNTS": str(samples / "accounts.csv"),
-        "TRIP_WHATSAPP_NUMBER": _NOBODYS_NUMBER,
+        "TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER,
         "TRIP_JWT_SECRET": logins.SECRET,
     }
 

@@ -11,22 +11,19 @@ from orchestrator.app import Parts, assemble
 from orchestrator.catalog.search import LocalCatalog
 from orchestrator.clock import LOCAL_ZONE, Clock, ManualClock
 from orchestrator.core import Core
+from orchestrator.demo import NOBODYS_NUMBER
 from orchestrator.demo.agentforce import Simulator
 from orchestrator.demo.hosting import hosted
 from orchestrator.evaluation.customers import Customer
 from orchestrator.understanding.model.completer import (
     Completer,
-    Message,
-    ModelFailed,
-    Purpose,
-    Schema,
+    WatchedCompleter,
 )
 from states.conversation import Channel
 from states.events import CustomerWrote
 from states.step import begin
 
 MOST_ANSWERS = 20
-_NOBODYS_NUMBER = "5511900000000"
 
 
 @dataclass(slots=True)
@@ -40,29 +37,16 @@ class Played:
     dialogue: list[str] = field(default_factory=list)
 
 
-class _Counted:
-    def __init__(self, completer: Completer) -> None:
-        self._completer = completer
-        self.calls = self.failures = 0
-
-    async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
-        self.calls += 1
-        try:
-            return await self._completer.complete(purpose, messages, schema)
-        except ModelFailed:
-            self.failures += 1
-            raise
-
-
 async def play(customers: Sequence[Customer], completer: Completer | None) -> list[Played]:
     """No setting of the caller's is read, so neither a real database nor a real org is touched."""
-    clock, model = ManualClock(Clock().now()), _Counted(completer) if completer else None
+    clock = ManualClock(Clock().now())
+    model = WatchedCompleter(completer) if completer else None
     simulator = Simulator(clock)
     with TemporaryDirectory(prefix="trip-eval-") as directory:
         async with hosted(simulator.app) as url:
             environ = simulator.environ(url) | {
                 "TRIP_DATABASE_URL": f"sqlite:///{directory}/eval.db",
-                "TRIP_WHATSAPP_NUMBER": _NOBODYS_NUMBER,
+                "TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER,
             }
             core = assemble(environ, Parts(clock, (LocalCatalog([]), None), model))
             results = []
@@ -76,7 +60,7 @@ async def play(customers: Sequence[Customer], completer: Completer | None) -> li
 
 
 async def _converse(
-    core: Core, simulator: Simulator, model: _Counted | None, id: str, customer: Customer
+    core: Core, simulator: Simulator, model: WatchedCompleter | None, id: str, customer: Customer
 ) -> Played:
     played, opening = Played(customer), iter(customer.opening)
     conversation, last_offset = begin(id, Channel.WEBCHAT), 0
@@ -96,8 +80,8 @@ async def _converse(
         conversation, last_offset = record.conversation, record.last_offset
         played.model_calls.append(model.calls if model else 0)
         if model:
-            played.failed_calls += model.failures
-            model.calls = model.failures = 0
+            played.failed_calls += len(model.failures)
+            model.calls, model.failures = 0, []
     if simulator.sessions and conversation.handoff:
         played.reason = conversation.handoff.offer.reason
         played.case = next(iter(simulator.sessions.values())).case or {}

@@ -23,7 +23,6 @@ from states.products import Product
 
 T = TypeVar("T")
 
-WHATSAPP_NUMBER = "5511900000000"
 _GROUPS = (Settings, HandoffSettings, AgentforceSettings, ChatwootSettings, RemoteAgentSettings)
 _VARIABLES = [str(field.alias) for group in _GROUPS for field in group.model_fields.values()]
 _INSTEAD = {

@@ -14,11 +14,12 @@ from sqlmodel import SQLModel
 
 from orchestrator.app import Parts, assemble, pick_specialists
 from orchestrator.core import Core
+from orchestrator.demo import NOBODYS_NUMBER
 from orchestrator.demo.hosting import hosted
 from orchestrator.replay.loop import skip
 from orchestrator.replay.org import ReplayOrg
 from orchestrator.replay.outside import Outside, WatchedSite, take_over
-from orchestrator.replay.setting import WHATSAPP_NUMBER, Site
+from orchestrator.replay.setting import Site
 from orchestrator.replay.specialists import OtherSpecialists
 from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
 from orchestrator.store import codec
@@ -88,7 +89,7 @@ class Stage:
         self._serving = AsyncExitStack()
         self.others = OtherSpecialists(self.outside, self._serving)
         self.org = ReplayOrg(self.outside)
-        self.environ = {"TRIP_WHATSAPP_NUMBER": WHATSAPP_NUMBER}
+        self.environ = {"TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER}
         self._folder = folder
         self._numbers = count(1)
         self._templates: dict[str, bytes] = {}

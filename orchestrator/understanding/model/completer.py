@@ -25,3 +25,20 @@ class ConnectedCompleter(Completer, Protocol):
     """One that holds connections. Whoever made it closes it."""
 
     async def aclose(self) -> None: ...
+
+
+class WatchedCompleter:
+    """A prompt hides a failure, so that a turn can go on. This keeps it, and counts the calls."""
+
+    def __init__(self, completer: Completer) -> None:
+        self._completer = completer
+        self.calls = 0
+        self.failures: list[ModelFailed] = []
+
+    async def complete(self, purpose: Purpose, messages: Sequence[Message], schema: Schema) -> str:
+        self.calls += 1
+        try:
+            return await self._completer.complete(purpose, messages, schema)
+        except ModelFailed as failure:
+            self.failures.append(failure)
+            raise
