@@ -27,15 +27,12 @@ class LastingSimulator(Simulator):
             raise SetupError(f"cannot keep the demo's data in {path}: {error.strerror}") from None
         for line in lines:
             with suppress(ValidationError):  # a line cut short by a crash
-                session = _SESSION.validate_json(line)
-                self.sessions[session.id] = session
-        # A session's id ends with its number, and no number may be used twice.
-        self._session_count = max((int(id[-12:]) for id in self.sessions), default=0)
+                self.restore(_SESSION.validate_json(line))
 
-    async def _perform(
+    async def perform(
         self, kind: Kind, request: Request, work: Work, reply: Reply
     ) -> tuple[int, Any]:
-        status, content = await super()._perform(kind, request, work, reply)
+        status, content = await super().perform(kind, request, work, reply)
         if kind in ("start", "message", "end"):
             session = self.sessions[request.path_params.get("session") or content["sessionId"]]
             with self._path.open("ab") as file:

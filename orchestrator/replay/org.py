@@ -28,8 +28,9 @@ class ReplayOrg(Simulator):
     def begin(self, step: Step) -> None:
         self.calls.clear()
         self._places.clear()
-        for kind, replies in step.agentforce:
-            self.script(kind, *replies)  # type: ignore[arg-type]
+        self.script("token", *step.agentforce.token)
+        self.script("start", *step.agentforce.start)
+        self.script("end", *step.agentforce.end)
         self.script("message", *step.specialist)
 
     def unused_keys(self) -> list[Key]:
@@ -46,14 +47,13 @@ class ReplayOrg(Simulator):
     def latest_case(self) -> dict[str, Any] | None:
         return next((session.case for session in reversed(self.sessions.values())), None)
 
-    def _record(self, kind: Kind, request: Request, raw: bytes) -> Any:
+    def arrived(self, kind: Kind, request: Request) -> None:
         self._places.append(len(self._outside.seen.calls))
         if self._outside.crashes_during(kind):
             request.state.crashing = True
-            self._scripts[kind].appendleft(Reply(hang=True))
-        return super()._record(kind, request, raw)
+            self.script_next(kind, Reply(hang=True))
 
-    async def _perform(
+    async def perform(
         self, kind: Kind, request: Request, work: Work, reply: Reply
     ) -> tuple[int, Any]:
         if reply.delay >= self.timeout:
@@ -64,4 +64,4 @@ class ReplayOrg(Simulator):
             if reply.hang:
                 skip(seconds)
             reply = reply.model_copy(update={"delay": 0})
-        return await super()._perform(kind, request, work, reply)
+        return await super().perform(kind, request, work, reply)

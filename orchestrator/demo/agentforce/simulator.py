@@ -58,7 +58,10 @@ Handler = Callable[[Request, Any], Work]
 
 
 class Simulator:
-    """Serve `app` with `hosted`. Of each thing, the latest `capacity` or more are remembered."""
+    """Serve `app` with `hosted`. Of each thing, the latest `capacity` or more are remembered.
+
+    A subclass may extend `arrived` and `perform`.
+    """
 
     def __init__(self, clock: Clock | None = None, capacity: int = 10_000) -> None:
         self._clock = clock or Clock()
@@ -101,12 +104,21 @@ class Simulator:
             "AGENTFORCE_CLIENT_SECRET": CLIENT_SECRET,
         }
 
+    def restore(self, session: SimulatedSession) -> None:
+        """Take back a session of an earlier run, whose number is then not used again."""
+        self.sessions[session.id] = session
+        self._session_count = max(self._session_count, int(session.id.rpartition("-")[2]))
+
     def script(self, kind: Kind, *replies: Reply | Mapping[str, Any] | str) -> None:
         """Queue replies for the next valid requests of one kind."""
         if kind not in get_args(Kind):
             raise ValueError(f"{kind!r} is not one of {', '.join(get_args(Kind))}")
         for reply in map(Reply.model_validate, replies):
             self._scripts[kind].extend([reply] * reply.times)
+
+    def script_next(self, kind: Kind, reply: Reply) -> None:
+        """Put one reply ahead of those that are queued."""
+        self._scripts[kind].appendleft(reply)
 
     @property
     def unused(self) -> dict[Kind, int]:
@@ -121,6 +133,7 @@ class Simulator:
             call = self._record(kind, request, await request.body())
         except ClientDisconnect:
             return Response(status_code=400)
+        self.arrived(kind, request)
         reply = _USUAL
         try:
             if kind != "token":
@@ -128,7 +141,7 @@ class Simulator:
             work = handler(request, call.body)
             if queue := self._scripts[kind]:
                 reply = queue.popleft()
-            status, content = await self._perform(kind, request, work, reply)
+            status, content = await self.perform(kind, request, work, reply)
         except ValidationError as error:
             first = error.errors()[0]
             refusal = Refusal(400, "BadRequestException", f"{first['loc']}: {first['msg']}")
@@ -140,9 +153,13 @@ class Simulator:
         body = json.dumps(content) if reply.body is None else reply.body
         return Response(body, status, media_type="application/json")
 
-    async def _perform(
+    def arrived(self, kind: Kind, request: Request) -> None:
+        """Called for each request, once it is in `calls` and before it is checked."""
+
+    async def perform(
         self, kind: Kind, request: Request, work: Work, reply: Reply
     ) -> tuple[int, Any]:
+        """The status and content for a valid request. Raises `Refusal`."""
         if reply.expire_token:
             self.expire_token()
             raise Refusal(401, "Unauthorized", "The token has expired")
