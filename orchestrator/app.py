@@ -51,6 +51,8 @@ class Parts:
     site: tuple[Catalog, Accounts | None] | None = None
     completer: Completer | None = None
     step: Callable[[Conversation, Event, World], Turn] = step
+    proposals: Callable[[Store, Settings, Clock], Proposals] = Proposals
+    around_understanding: Callable[[Understander], Understander] | None = None
 
 
 def assemble(environ: Environ, parts: Parts | None = None) -> Core:
@@ -64,6 +66,8 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     own_completer = None if parts.completer else pick_completer(environ)
     completer = parts.completer or own_completer
     understander, writer = _pick_understanding(Rules(catalog.destinations), completer, settings)
+    if parts.around_understanding:
+        understander = parts.around_understanding(understander)
     policy = Policy(
         environment=settings.environment,
         enabled=handoff.enabled,
@@ -79,7 +83,7 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     database = Database(settings.database_url)
     database.prepare(settings.environment)
     store = Store(database)
-    proposals = Proposals(store, settings, clock)
+    proposals = parts.proposals(store, settings, clock)
     performer = Performer(clock, understander, writer, catalog, accounts, proposals, specialists)
     runner = Runner(Turns(store, performer, words, case_builder.payload, policy, clock, parts.step))
     closers = [own_completer.aclose] if own_completer else []

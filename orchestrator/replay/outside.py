@@ -3,19 +3,22 @@
 import asyncio
 import json
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, date, datetime
 
 from orchestrator.catalog import SiteUnavailable
-from orchestrator.clock import ManualClock
+from orchestrator.clock import Clock, ManualClock
+from orchestrator.proposals.shelf import Proposals
 from orchestrator.replay.format import Step
 from orchestrator.replay.results import Call, Seen
 from orchestrator.replay.setting import Site
-from orchestrator.runner.performer import Performer
 from orchestrator.runner.visitor import Visitor
+from orchestrator.settings import Settings
+from orchestrator.store.conversations import Store
 from orchestrator.store.records import StoreUnavailable
+from orchestrator.understanding import Understander
 from orchestrator.understanding.model.completer import Message, ModelFailed, Purpose, Schema
 from states.conversation import Conversation
+from states.effects import MakeProposal, Understand
 from states.events import Event, Interrupted
 from states.handoff import Match
 from states.policy import World
@@ -119,19 +122,25 @@ class WatchedSite:
             raise SiteUnavailable("a scripted failure")
 
 
-def take_over(performer: Performer, outside: Outside) -> None:
-    """Step in front of the two adapters that `Parts` has no place for."""
-    make, understand = performer.proposals.make, performer.understander.understand
+class WatchedProposals(Proposals):
+    def __init__(self, outside: Outside, store: Store, settings: Settings, clock: Clock) -> None:
+        super().__init__(store, settings, clock)
+        self._outside = outside
 
-    async def make_or_fail(*arguments: Any) -> str:
-        outside.seen.calls.append(Call("pdf"))
-        if outside.fails("pdf"):
+    async def make(self, proposal: MakeProposal, conversation_id: str, base_url: str) -> str:
+        self._outside.seen.calls.append(Call("pdf"))
+        if self._outside.fails("pdf"):
             raise StoreUnavailable("a scripted failure")
-        return await make(*arguments)
+        return await super().make(proposal, conversation_id, base_url)
 
-    async def understand_as_scripted(*arguments: Any) -> Reading:
-        outside.used.add(("understood",))
-        return outside.step.understood or await understand(*arguments)
 
-    vars(performer.proposals)["make"] = make_or_fail
-    vars(performer.understander)["understand"] = understand_as_scripted
+class ScriptedUnderstander:
+    """A step's `understood`, or else the real reading."""
+
+    def __init__(self, outside: Outside, real: Understander) -> None:
+        self._outside = outside
+        self._real = real
+
+    async def understand(self, request: Understand, today: date) -> Reading:
+        self._outside.used.add(("understood",))
+        return self._outside.step.understood or await self._real.understand(request, today)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from orchestrator.demo import NOBODYS_NUMBER
 from orchestrator.demo.hosting import hosted
 from orchestrator.replay.loop import skip
 from orchestrator.replay.org import ReplayOrg
-from orchestrator.replay.outside import Outside, WatchedSite, take_over
+from orchestrator.replay.outside import Outside, ScriptedUnderstander, WatchedProposals, WatchedSite
 from orchestrator.replay.setting import Site
 from orchestrator.replay.specialists import OtherSpecialists
 from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
@@ -134,10 +135,11 @@ class Stage:
             site=(site, site if setup.site.accounts else None),
             completer=outside if setup.has_model else None,
             step=outside.run_step,
+            proposals=partial(WatchedProposals, outside),
+            around_understanding=partial(ScriptedUnderstander, outside),
         )
         core = self._assemble(await self.others.added_to(setup.environ), parts, database)
         event.listen(core.database.engine, "connect", _skip_flushes)
-        take_over(core.performer, outside)
         running = AsyncExitStack()
         running.push_async_callback(_hang_up, core)
         await running.enter_async_context(core.running())
