@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from orchestrator.replay.fakes import Fakes
+from orchestrator.privacy.fakes import Fakes
 from states.slots import Slots
 
 HIDDEN = "•••"

@@ -1,7 +1,7 @@
 """One conversation, read back turn by turn. A damaged or unfinished turn is shown too."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -13,13 +13,12 @@ from orchestrator.console.facts import Fact, Facts
 from orchestrator.console.masks import Masks
 from orchestrator.diagram.graph import Transition, machine_graph
 from orchestrator.leads.book import Referenced
-from orchestrator.replay.fakes import strangers_in
+from orchestrator.privacy.fakes import people_in, strangers_in
 from orchestrator.store import codec
 from orchestrator.store.database import Database
 from orchestrator.store.tables import JournalRow, MessageRow, table
 from states import events as ev
 from states.arrows import in_words, mark_of
-from states.slots import Slots
 
 TURNS_A_PAGE = 40
 
@@ -115,21 +114,7 @@ def _masks(found: Referenced, journal: Sequence[Any]) -> Masks:
     matches = (event.matches for event in events if isinstance(event, ev.Searched))
     products = [product for each in matches for product in (*each.fits, *each.alternatives)]
     keep = (f"{product.name} {product.destination}" for product in products)
-    return Masks(_people(found, events), keep, strangers_in(steps))
-
-
-def _people(found: Referenced, events: Sequence[Any]) -> Iterator[Slots]:
-    if conversation := found.conversation:
-        yield conversation.slots
-        events = [*events, conversation.login and ev.LoggedIn(conversation.login)]
-    for event in events:
-        match event:
-            case ev.Understood(reading):
-                yield reading.values
-            case ev.LoggedIn(login):
-                yield Slots(name=login.name)
-            case ev.CustomerWrote(caller=ev.Caller(values=values)):
-                yield values
+    return Masks(people_in(found.conversation, events), keep, strangers_in(steps))
 
 
 def _step(row: Any, facts: Facts) -> Step:

@@ -1,1 +1,1 @@
-"""Erasing people, on request or by age."""
+"""Erasing people, on request or by age, and hiding their details."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from orchestrator.replay.fakes import Fakes, strangers_in
+from orchestrator.privacy.fakes import Fakes, people_in, strangers_in
 from orchestrator.replay.history import History, PastTurn, read_history
 from orchestrator.store import codec
 from orchestrator.store.database import Database
@@ -90,7 +90,9 @@ class _Export:
         self._products = {p.id: p for each in found for p in (*each.fits, *each.alternatives)}
         self._rules = Rules({product.destination for product in self._products.values()})
         keep = (f"{product.name} {product.destination}" for product in self._products.values())
-        self._fakes = Fakes(self._all_slots(), keep, strangers_in(history.steps))
+        happened = (item for turn in turns for item in (turn.input, *turn.happened))
+        people = people_in(history.conversation, happened)
+        self._fakes = Fakes(people, keep, strangers_in(history.steps))
         self._accounts: list[Data] = []
         self._has_accounts = False
         self._keys: list[str] = []  # of the hand-offs so far
@@ -119,18 +121,6 @@ class _Export:
             accounts=self._accounts or ("sample" if self._has_accounts else "none"),
             steps=steps,
         )
-
-    def _all_slots(self) -> Iterator[Slots]:
-        logins = [self._conversation.login]
-        yield self._conversation.slots
-        for turn in self._turns:
-            yield from (understood.reading.values for understood in turn.all(ev.Understood))
-            yield from (request.known for request in turn.all(fx.Understand))
-            if isinstance(turn.input, ev.CustomerWrote) and turn.input.caller:
-                yield turn.input.caller.values
-            elif isinstance(turn.input, ev.LoggedIn):
-                logins.append(turn.input.login)
-        yield from (Slots(name=login.name) for login in logins if login)
 
     def _lines_of_the_desk(self) -> set[Line]:
         """Only a desk takes escalations, or leaves an answer for later."""

@@ -19,7 +19,9 @@ from orchestrator.understanding.rules.vocabulary import (
     phrase_words,
     table,
 )
-from states.events import CustomerWrote, FileAttached, Understood
+from states.conversation import Conversation
+from states.effects import Understand
+from states.events import Caller, CustomerWrote, FileAttached, LoggedIn, Understood
 from states.machine import TripMachine
 from states.slots import Budget, Slots
 
@@ -50,6 +52,22 @@ def _overlay(typed: str, characters: str) -> str:
     """New letters and digits in the punctuation that was typed."""
     fresh = iter(characters)
     return "".join(next(fresh) if character.isalnum() else character for character in typed)
+
+
+def people_in(conversation: Conversation | None, happened: Iterable[object]) -> Iterator[Slots]:
+    """All that Trip ever held of the customer, from journal events and effects."""
+    if conversation:
+        yield conversation.slots
+        if conversation.login:
+            yield Slots(name=conversation.login.name)
+    for item in happened:
+        match item:
+            case Understood(reading):
+                yield reading.values
+            case Understand(known=values) | CustomerWrote(caller=Caller(values=values)):
+                yield values
+            case LoggedIn(login):
+                yield Slots(name=login.name)
 
 
 def strangers_in(steps: Iterable[tuple[object, str]]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 import pytest
 from stdnum.br import cnpj, cpf
 
-from orchestrator.replay.fakes import Fakes
+from orchestrator.privacy.fakes import Fakes
 from orchestrator.understanding.rules.contact import normalise_email, normalise_phone
 from states.slots import Slots
 
