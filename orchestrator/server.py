@@ -18,7 +18,7 @@ from orchestrator.errors import SetupError
 
 log = logging.getLogger(__name__)
 
-MOST_FRAME_BYTES = 1 << 20  # the transport's own cap; the chat refuses far smaller frames itself
+_MOST_TRANSPORT_BYTES = 1 << 20  # in one frame; the chat refuses far smaller ones itself
 _MOST_OPEN_FILES = 1 << 20
 _UNREAD_MILLISECONDS = 60_000
 
@@ -79,7 +79,7 @@ class Server(uvicorn.Server):
             http="httptools",
             ws="websockets-sansio",
             ws_per_message_deflate=False,
-            ws_max_size=MOST_FRAME_BYTES,
+            ws_max_size=_MOST_TRANSPORT_BYTES,
             proxy_headers=False,
             access_log=False,
             log_config=None,

@@ -5,12 +5,10 @@ from datetime import timedelta
 
 import httpx
 
-from orchestrator.app import Parts, assemble, web_app
-from orchestrator.clock import ManualClock
-from orchestrator.demo.hosting import hosted
 from states.events import CustomerWrote
-from tests.support.core import M1_DIALOGUE, START, chat_with, environ_for, simulated_org
+from tests.support.core import M1_DIALOGUE, chat_with, environ_for, simulated_org
 from tests.support.journeys import JOURNEYS, RELAYED, TRAVELLER, hand_off, sample_site
+from tests.support.webchat import served
 
 TOKEN = "a-token-for-the-console"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -55,6 +53,8 @@ class Served:
 async def served_console(directory, **settings):
     async with simulated_org() as (simulator, org):
         environ = environ_for(directory, TRIP_CONSOLE_TOKEN=TOKEN) | org | settings
-        core = assemble(environ, Parts(ManualClock(START), sample_site()))
-        async with hosted(web_app(core)) as url, httpx.AsyncClient(base_url=url) as client:
+        async with (
+            served(environ, site=sample_site()) as (core, url),
+            httpx.AsyncClient(base_url=url) as client,
+        ):
             yield Served(core, simulator, url, client)

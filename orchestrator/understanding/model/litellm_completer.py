@@ -21,7 +21,7 @@ from orchestrator.errors import SetupError
 from orchestrator.understanding.model.completer import Message, ModelFailed, Purpose, Schema
 from orchestrator.understanding.model.settings import ModelSettings
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 ANSWER_TOKENS = 400
 THINKING_TOKENS = 2048  # providers count thoughts against the answer's limit
@@ -83,7 +83,7 @@ class LitellmCompleter:
         except Exception as error:
             # The error's text may quote the prompt or the key.
             facts = {"error": type(error).__name__, "status": getattr(error, "status_code", None)}
-            logger.warning("The model's provider gave an error", extra=facts)
+            log.warning("The model's provider gave an error", extra=facts)
             raise ModelFailed("error") from None
 
     def _format(self, purpose: Purpose, schema: Schema) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def _api_key(settings: ModelSettings) -> str | None:
     if settings.api_base is not None:
         return "none"  # a local server wants no key, but the client will not call without one
     # Not an error: some providers also take credentials that litellm's check does not know.
-    logger.warning("TRIP_MODEL has no key, so its calls may all fail", extra={"missing": missing})
+    log.warning("TRIP_MODEL has no key, so its calls may all fail", extra={"missing": missing})
     return None
 
 

@@ -17,7 +17,7 @@ from orchestrator.understanding.model.completer import (
     Schema,
 )
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 LONGEST_MESSAGE = 1000
 LONGEST_FACT = 200
@@ -69,5 +69,5 @@ class Prompt(Generic[AnswerT]):
             cause = str(failure)
         except ValidationError:
             cause = "invalid"
-        logger.warning("No usable model answer", extra={"purpose": self._purpose, "cause": cause})
+        log.warning("No usable model answer", extra={"purpose": self._purpose, "cause": cause})
         return None

@@ -13,7 +13,7 @@ from orchestrator.understanding.model.text_checks import Fault, reply_fault, sum
 from states.effects import WriteReply
 from states.events import ReplyWritten
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 SCHEMA = record(reply={"type": "string"}, summary={"type": "string"})
 
@@ -57,7 +57,7 @@ def _facts(request: WriteReply, supplied: Supplied) -> dict[str, Any]:
 def _unless(fault: Fault | None, text: str, part: str) -> str | None:
     if fault is None:
         return text
-    logger.info("The template replaces the model's text", extra={"part": part, "fault": fault})
+    log.info("The template replaces the model's text", extra={"part": part, "fault": fault})
     return None
 
 
