@@ -1,6 +1,7 @@
 """Running an operator's command in-process, and storing leads for it to find."""
 
 import asyncio
+import logging
 import os
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -45,7 +46,10 @@ def trip(monkeypatch, tmp_path, capsys):
             code = await asyncio.to_thread(main, list(words))
         return Ran(code, *capsys.readouterr())
 
-    return run
+    log = logging.getLogger("orchestrator")
+    level = log.level
+    yield run
+    log.setLevel(level)
 
 
 def lead_row(id, outcome="failed", at=None, whitelabel=None, **slots):
