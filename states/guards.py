@@ -100,7 +100,7 @@ def works_on_the_plan(turn: Turn) -> bool:
     conversation, reading, plan = turn.conversation, turn.reading, turn.conversation.plan
     if caller_is_an_agent(turn):
         return False
-    if reading.add or reading.remove:
+    if picks_products(turn):
         return True
     if plan is None or conversation.trip_sent or _names_a_request(turn):
         return False
@@ -131,11 +131,21 @@ def says_something_aside(turn: Turn) -> bool:
     )
 
 
-def changes_the_product(turn: Turn) -> bool:
-    """now wants another product (not in M2)"""
-    reading, known = turn.reading, turn.conversation.slots.product
-    replaces = reading.corrects and reading.values.product not in (None, known)
-    return replaces and turn.handoff.offer.moment is not Moment.M2
+def changes_the_request(turn: Turn) -> bool:
+    """now wants something else (not in M2)"""
+    reading, known = turn.reading, turn.conversation.slots
+    if turn.handoff.offer.moment is Moment.M2:
+        return False
+    if reading.corrects:
+        return reading.values.product not in (None, known.product)
+    elsewhere = known.destination and reading.values.destination not in (None, known.destination)
+    searches = reading.intent is Intent.SEARCH or reading.values.services
+    return bool(searches and elsewhere) and "?" not in turn.said and not _answers_the_question(turn)
+
+
+def picks_products(turn: Turn) -> bool:
+    """adds or removes products"""
+    return bool(turn.reading.add or turn.reading.remove)
 
 
 def refuses_to_identify(turn: Turn) -> bool:
@@ -191,12 +201,6 @@ def caller_is_an_agent(turn: Turn) -> bool:
     return turn.conversation.channel is Channel.A2A
 
 
-def nothing_fits_a_plan_with_products(turn: Turn) -> bool:
-    """nothing fits, but products are already chosen for a specialist"""
-    plan = turn.conversation.plan
-    return plan is not None and bool(plan.products) and not _has_access(turn)
-
-
 def nothing_fits_a_plan(turn: Turn) -> bool:
     """nothing fits a custom tour or quote, without proposal access"""
     return turn.conversation.plan is not None and not _has_access(turn)
@@ -239,9 +243,11 @@ def not_eligible(turn: Turn) -> bool:
 
 
 def access_gate_refuses(turn: Turn) -> bool:
-    """M3 with proposal access, or M4 without it"""
-    moment = turn.handoff.offer.moment
-    return moment is (Moment.M3 if _has_access(turn) else Moment.M4)
+    """M3 with proposal access; M4 without it, or with no issue left"""
+    offer = turn.handoff.offer
+    if offer.moment is Moment.M4:
+        return not (offer.issue and _has_access(turn))
+    return offer.moment is Moment.M3 and _has_access(turn)
 
 
 def identity_failed_twice(turn: Turn) -> bool:

@@ -92,6 +92,11 @@ class Envelope:
     pending: tuple[str, ...] = ()  # required values that are not
 
 
+def conversation_of(key: str) -> str:
+    """The conversation that a hand-off's key belongs to."""
+    return key.rpartition(":")[0]
+
+
 class Line(StrEnum):
     """Which specialist: the one that takes hand-offs, or the one that takes its escalations."""
 

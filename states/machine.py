@@ -9,7 +9,8 @@ one by default) and `do` the actions. The rows of one state and event are tried 
 the last has no guard, so nothing is ever ignored. `then` sends the machine another event in the
 same step: that is how a state with nothing left to ask is passed through.
 
-State, event and guard names are stored in the journal.
+State, event and guard names are stored in the journal. A stored state that is unknown or
+unreadable is taken as `ended`, whose `StateUnknown` row winds it up.
 """
 
 from statemachine import State, StateChart
@@ -121,8 +122,6 @@ class TripMachine(StateChart[Position]):
     on(discovering, Searched, g.something_fits, do=[d.show_what_fits, d.reply], moments="M3 M4")
     on(discovering, Searched, g.all_were_shown, do=[d.say_that_is_all, d.ask_what_is_pending])
     on(discovering, Searched, g.caller_is_an_agent, do=[d.note_the_empty_search, d.reply])
-    on(discovering, Searched, g.nothing_fits_a_plan_with_products,
-       do=[d.note_the_empty_search, d.reply])
     on(discovering, Searched, g.nothing_fits_a_plan,
        do=[d.note_the_empty_search, d.offer_m3, d.reply], moments="M3")
     on(discovering, Searched, do=[d.note_the_empty_search, d.offer_m1, d.reply], moments="M1")
@@ -162,8 +161,9 @@ class TripMachine(StateChart[Position]):
            do=[c.abandon_the_handoff, hear.forget_everything, d.ask_what_is_pending])
         on(state, Understood, g.asks_for_a_person,
            do=[hear.note_values, c.switch_to_m2], then=NextStep)
-        on(state, Understood, g.changes_the_product,
+        on(state, Understood, g.changes_the_request,
            to=discovering, do=[c.abandon_the_handoff, d.note_the_request], then=RequestNoted)
+        on(state, Understood, g.picks_products, do=[a.revise_the_choice], then=NextStep)
         on(state, Understood, g.says_something_aside, do=[a.deal_with_the_aside], then=NextStep)
         on(state, NextStep, g.access_gate_refuses,
            to=discovering, do=[c.refuse_by_the_access_gate, d.ask_what_is_pending])

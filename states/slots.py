@@ -197,7 +197,8 @@ def _party(old: Slots, new: Slots) -> dict[str, Any]:
     adults, children = new.adults, new.children
     total = new.party_size or (old.party_size if old.adults is None else None)
     if children is None:
-        children = old.children or 0
+        # A party restated as adults only has no children; a first count of adults completes it.
+        children = (old.children or 0) if old.adults is None else 0
     elif adults is None:
         adults = total - children if total and total > children else old.adults
     if adults is not None:

@@ -7,10 +7,12 @@ from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
 
+import httpx
+
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.products import parse_product
 from orchestrator.catalog.tables import identifier
-from orchestrator.http import new_client
+from orchestrator.http import exchange, new_client
 from states.handoff import Match, Presence
 from states.products import Matches, Product, Query
 
@@ -30,29 +32,18 @@ class _Endpoint:
         self._client = new_client()
 
     async def _post(self, body: Mapping[str, Any]) -> dict[str, Any]:
+        request = self._client.build_request("POST", self._url, json=body, headers=self._headers)
         try:
             async with asyncio.timeout(self._timeout):
-                reply = json.loads(await self._exchange(body), parse_float=Decimal)
-        except SiteUnavailable:
-            raise
-        except Exception as error:  # the transport lets aiohttp's own errors through
+                status, content = await exchange(self._client, request, MOST_REPLY_BYTES)
+            if status != 200:
+                raise SiteUnavailable(f"HTTP {status}")
+            reply = json.loads(content, parse_float=Decimal)
+        except (httpx.HTTPError, TimeoutError, ValueError, RecursionError) as error:
             raise SiteUnavailable(type(error).__name__) from error
         if not isinstance(reply, dict):
             raise SiteUnavailable("the reply is not a JSON object")
         return reply
-
-    async def _exchange(self, body: Mapping[str, Any]) -> bytearray:
-        async with self._client.stream(
-            "POST", self._url, json=body, headers=self._headers
-        ) as response:
-            if response.status_code != 200:
-                raise SiteUnavailable(f"HTTP {response.status_code}")
-            content = bytearray()
-            async for chunk in response.aiter_bytes():
-                content += chunk
-                if len(content) > MOST_REPLY_BYTES:
-                    raise SiteUnavailable("the reply is over 1 MB")
-            return content
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -1,15 +1,14 @@
 """Reading Portuguese text as a sequence of known phrases and plain words."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from orchestrator.catalog.spelling import Speller
+from orchestrator.packaged import read_toml
 from orchestrator.text import fold
 
 CHEAP = "barato"
@@ -49,7 +48,7 @@ class Sense:
 
 
 def load_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / name).read_text(encoding="utf-8"))
+    return read_toml(__package__, name)
 
 
 def split(text: str) -> list[str]:

@@ -28,7 +28,7 @@ from orchestrator.store.records import StoreUnavailable
 from orchestrator.store.tables import JournalRow, MetaRow, table
 from states.effects import Brief, OpenSession
 from states.events import SpecialistWrote
-from states.handoff import Answer, Line, Session, Status
+from states.handoff import Answer, Line, Session, Status, conversation_of
 
 PATH = "/desk/webhook"
 CATCH_UP_SECONDS = 30
@@ -178,7 +178,7 @@ class _Inbox:
 
 
 def _conversation(ticket: Ticket) -> str:
-    return (ticket.key or "").rpartition(":")[0]
+    return conversation_of(ticket.key or "")
 
 
 async def _catch_up(core: Core, inbox: _Inbox, api: Api) -> None:

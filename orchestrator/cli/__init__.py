@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    args = parser.parse_args(words or ["--help"])
     try:
         return int(args.run(args))
     except SetupError as error:

@@ -7,6 +7,7 @@ from orchestrator.cli.stored import stored_database
 from orchestrator.environment import read_environ
 from orchestrator.errors import SetupError
 from orchestrator.replay.export import fixture_text
+from states.handoff import conversation_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = args.conversation.strip()
     with stored_database(read_environ()) as database:
-        for conversation_id in (given, given.rpartition(":")[0]):
+        for conversation_id in (given, conversation_of(given)):
             try:
                 text = fixture_text(database, conversation_id)
             except LookupError:

@@ -28,6 +28,7 @@ from orchestrator.leads.export import as_csv
 from orchestrator.replay.export import fixture_text
 from orchestrator.store import codec
 from states.arrows import mark_of
+from states.handoff import conversation_of
 from states.slots import Ask
 
 log = logging.getLogger(__name__)
@@ -208,7 +209,7 @@ class Pages:
 
     def _find(self, reference: str) -> Referenced:
         """By its id, or by the key of one of its hand-offs."""
-        for name in (reference, reference.rpartition(":")[0]):
+        for name in (reference, conversation_of(reference)):
             if name and (found := self._book.conversation(name)):
                 return found
         raise HTTPException(404, "There is no conversation with this id. It may have been erased.")

@@ -16,7 +16,7 @@ from orchestrator.understanding import Understander, Writer
 from orchestrator.wording import attachment_notice
 from states import effects as fx
 from states import events as ev
-from states.handoff import Account, ErrorCode, Line, Match, Presence
+from states.handoff import Account, ErrorCode, Line, Match, Presence, conversation_of
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +106,7 @@ class Performer:
             async with asyncio.timeout(_CLOSE_SECONDS):
                 await self._specialist(effect.session.line).close(effect.session, effect.why)
         except Exception as error:
-            _report(effect, effect.session.key.rpartition(":")[0], error)
+            _report(effect, conversation_of(effect.session.key), error)
             return False
         return True
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 
-from orchestrator.cards import without_card_numbers
+from orchestrator.card_numbers import without_card_numbers
 from orchestrator.runner.feed import Feed
 from orchestrator.runner.ledger import CUSTOMER, SYSTEM
 from orchestrator.runner.live import Arrival, Live

@@ -9,6 +9,7 @@ from orchestrator.store.conversations import Store
 from orchestrator.store.records import Row
 from orchestrator.store.tables import ClosingRow, table
 from states.effects import CloseSession
+from states.handoff import conversation_of
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def _id(close: CloseSession) -> str:
 def row_of(close: CloseSession, due: float) -> Row:
     return {
         "id": _id(close),
-        "conversation_id": close.session.key.rpartition(":")[0],
+        "conversation_id": conversation_of(close.session.key),
         "due": due,
         "tries": 0,
         "effect": codec.dump(close),

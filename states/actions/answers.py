@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from states import policy
 from states.actions import trips
+from states.actions.discovery import choose, show_the_plan, unpriced_issue
 from states.actions.listening import answer_the_aside, take_values
+from states.handoff import IssueKind
 from states.reading import Intent
 from states.slots import Ask
 from states.turn import Turn
@@ -30,6 +32,16 @@ def deal_with_the_aside(turn: Turn) -> None:
         answer_the_aside(turn)
 
 
+def revise_the_choice(turn: Turn) -> None:
+    """add and remove products"""
+    choose(turn)
+    plan, offer = turn.conversation.plan, turn.handoff.offer
+    if plan and offer.issue and offer.issue.kind is IssueKind.UNPRICED_ITEM:
+        issue = unpriced_issue(plan) if plan.unpriced else None
+        turn.update_handoff(offer=replace(offer, issue=issue))
+    show_the_plan(turn)
+
+
 def note_the_answer(turn: Turn) -> None:
     """note the values given, and count failed tries"""
     before, reading = turn.conversation, turn.reading
@@ -41,15 +53,15 @@ def note_the_answer(turn: Turn) -> None:
 
     now = turn.conversation
     unanswered = policy.missing(now.slots, before.asks)
+    told = (now.slots, now.briefing) != (before.slots, before.briefing)
+    # A first month is progress on the way to a day, not a failed try at it.
+    names_a_month = now.slots.period and not before.slots.period and Ask.START_DATE in unanswered
     if before.asks == (Ask.CONFIRM,):
-        turn.update_handoff(failed_tries=())
+        if told or reading.intent is Intent.NO:
+            turn.update_handoff(failed_tries=())
     elif reading.intent in (Intent.DONT_KNOW, Intent.REFUSE):
         _take_it_as_unknown(turn, unanswered)
-    else:
-        told = (now.slots, now.briefing) != (before.slots, before.briefing)
-        # A month is progress on the way to a day, not a failed try at it.
-        if now.slots.period != before.slots.period and Ask.START_DATE in unanswered:
-            return
+    elif not names_a_month:
         _judge(turn, unanswered, told=told, in_part=unanswered != before.asks)
 
 
@@ -64,24 +76,19 @@ def _judge(turn: Turn, unanswered: tuple[Ask, ...], *, told: bool, in_part: bool
     draft = turn.conversation.draft
     rejected = {rejection.slot for rejection in draft.rejected} if draft else set()
     optional = [ask for ask in unanswered if ask in policy.OPTIONAL_ASKS]
-    # Words that nobody could read may well have been the answer.
-    retried = [
-        ask for ask in optional if ask in rejected or turn.reading.unread or ask is Ask.HAS_ACCOUNT
-    ]
     if told or rejected:
-        count_failures(turn, tuple(a for a in unanswered if a in rejected or a in retried))
+        # Words that nobody could read may well have been the answer.
+        doubtful = optional if turn.reading.unread else ()
+        failed = tuple(ask for ask in unanswered if ask in rejected or ask in doubtful)
     else:
-        count_failures(turn, _without_the_optional_email(unanswered))
-        if retried or len(optional) < len(unanswered):
-            turn.draft(opening=("not_understood",))
+        failed = _without_the_optional_email(unanswered)
+        turn.draft(opening=("not_understood",))
+    count_failures(turn, failed)
 
-    passed_over = in_part or not (told or rejected)
-    finished = [
-        ask
-        for ask in optional
-        if (policy.exhausted(turn.handoff, (ask,)) if ask in retried else passed_over)
-    ]
-    _stop_asking(turn, unanswered, finished)
+    def finished(ask: Ask) -> bool:
+        return policy.exhausted(turn.handoff, (ask,)) if ask in failed else in_part
+
+    _stop_asking(turn, unanswered, list(filter(finished, optional)))
 
 
 def _without_the_optional_email(asks: tuple[Ask, ...]) -> tuple[Ask, ...]:

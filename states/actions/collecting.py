@@ -73,9 +73,12 @@ def _person_offer(turn: Turn, earlier: Offer | None) -> Offer:
 
 def note_what_it_is_about(turn: Turn) -> None:
     """note the values given"""
-    if trips.moves_elsewhere(turn) and not turn.reading.corrects:
-        trips.forget_trip(turn)
-    take_values(turn, turn.reading.values)
+    conversation = turn.conversation
+    result = conversation.handoff.result if conversation.handoff else None
+    served = result is not None and result.status is Status.COMPLETED
+    if conversation.trip_sent and (served or trips.moves_elsewhere(turn)):
+        trips.leave_the_sent_trip(turn)
+    take_values(turn, trips.make_room(turn))
 
 
 def take_the_request_as_consent(turn: Turn) -> None:

@@ -35,32 +35,19 @@ def note_the_request(turn: Turn) -> None:
         trips.forget_trip(turn)
     elif turn.conversation.trip_sent:
         trips.leave_the_sent_trip(turn)
-    conversation = turn.conversation
-    known, plan = conversation.slots, conversation.plan
-    places = tuple(filter(None, (said.destination, *said.extra_destinations)))
-    # A correction, "e em Roma?" and the answer to "where?" go on with the same product.
-    amends = reading.corrects or reading.follows_on or bool(said.extra_destinations)
-    continues = amends or known.destination is None
-    terms = said.product or (known.product if continues else None)
-
-    if plan and plan.products:
-        if not reading.corrects:  # the chosen products keep their place in the trip
-            said = replace(said, destination=None, extra_destinations=places)
-    elif not continues:
-        trips.leave_the_last_request(turn)
-    elif known.product and said.product not in (None, known.product):
-        trips.forget_product(turn)
-    take_values(turn, said)
+    terms = said.product or (turn.conversation.slots.product if trips.continues(turn) else None)
+    take_values(turn, trips.make_room(turn))
     trips.add_to_briefing(turn, turn.said)
 
-    plan = turn.conversation.plan
+    conversation = turn.conversation
+    plan, places = conversation.plan, (said.destination, *said.extra_destinations)
     if reading.plan and conversation.channel is not Channel.A2A:
         plan = Plan(reading.plan, plan.products if plan else ())
-    slots = turn.conversation.slots
-    places = places or tuple(filter(None, (slots.destination, *slots.extra_destinations)))
+    if not any(places):
+        places = (conversation.slots.destination, *conversation.slots.extra_destinations)
     turn.update(
         plan=plan and Plan(plan.kind, plan.products),
-        query=Query(terms, places),
+        query=Query(terms, tuple(filter(None, places))),
         request_text=turn.said,
         summary=None,
         offer=None,
@@ -210,8 +197,7 @@ def say_goodbye(turn: Turn) -> None:
 # Plans
 
 
-def change_the_plan(turn: Turn) -> None:
-    """add and remove products"""
+def choose(turn: Turn) -> None:
     conversation, reading = turn.conversation, turn.reading
     take_values(turn, replace(reading.values, product=None, destination=None))
     access = policy.has_proposal_access(conversation.login)
@@ -226,9 +212,15 @@ def change_the_plan(turn: Turn) -> None:
         turn.draft(opening=("old_button",))
     if products and conversation.slots.destination is None:
         fill(turn, Slots(destination=products[0].destination), Source.PRODUCT)
+    turn.update(plan=Plan(plan.kind, products[:MOST_CHOSEN]))
+
+
+def change_the_plan(turn: Turn) -> None:
+    """add and remove products"""
+    reading = turn.reading
+    choose(turn)
     finished = reading.intent is Intent.DONE or not (reading.add or reading.remove)
-    plan = Plan(plan.kind, products[:MOST_CHOSEN], finished)
-    turn.update(plan=plan, offer=None, trip_sent=False)
+    turn.update(plan=replace(_plan(turn), finished=finished), offer=None, trip_sent=False)
 
 
 def show_the_plan(turn: Turn) -> None:
@@ -242,7 +234,9 @@ def show_the_plan(turn: Turn) -> None:
 
 def ask_for_travellers(turn: Turn) -> None:
     """ask how many travel"""
-    turn.say(asks=(Ask.TRAVELLERS,), question="travellers_for_totals")
+    turn.say(
+        asks=(Ask.TRAVELLERS,), question="travellers_for_totals", buttons=(Button(Action.PERSON),)
+    )
 
 
 @calls(MakeProposal)
@@ -277,6 +271,10 @@ def _offer(turn: Turn, moment: Moment, reason: Reason, issue: PendingIssue | Non
         turn.draft(phrases=(f"issue_{issue.kind}",))
 
 
+def unpriced_issue(plan: Plan) -> PendingIssue:
+    return PendingIssue(IssueKind.UNPRICED_ITEM, ", ".join(p.name for p in plan.unpriced))
+
+
 def offer_m1(turn: Turn) -> None:
     """offer a specialist (M1)"""
     _offer(turn, Moment.M1, Reason.PRODUCT_NOT_FOUND)
@@ -290,8 +288,7 @@ def offer_m3(turn: Turn) -> None:
 
 def offer_m4_for_the_unpriced_item(turn: Turn) -> None:
     """offer a specialist to price it (M4)"""
-    names = ", ".join(product.name for product in _plan(turn).unpriced)
-    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(IssueKind.UNPRICED_ITEM, names))
+    _offer(turn, Moment.M4, Reason.QUOTE, unpriced_issue(_plan(turn)))
 
 
 def offer_m4_for_the_issue_raised(turn: Turn) -> None:

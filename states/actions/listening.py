@@ -11,10 +11,11 @@ from states.effects import Understand
 from states.events import ButtonPressed, CustomerWrote, LoggedIn, Login, SpecialistWrote, Understood
 from states.reading import Intent, Topic
 from states.replies import Relayed
-from states.slots import IDENTITY_SLOTS, Rejection, Slots, Source, Why, merge
+from states.slots import IDENTITY_SLOTS, Ask, Rejection, Slots, Source, Why, merge
 from states.turn import Turn
 
 _LOOKED_UP_BY = {"has_account", "account_type", "email", "cnpj"}
+_SPLIT = ("adults", "children")  # repeated back together, so that neither is misread
 _BEYOND_TRIP = (
     Intent.SIDE_QUESTION,
     Intent.COMMERCIAL_DOUBT,
@@ -43,7 +44,8 @@ def _contradicts(before: Slots, now: Slots) -> bool:
         name not in IDENTITY_SLOTS and name != "party_size" and getattr(now, name) != value
         for name, value in before.known().items()
     )
-    return replaced or before.travellers not in (None, now.travellers)
+    added = now.extra_destinations != before.extra_destinations
+    return replaced or added or before.travellers not in (None, now.travellers)
 
 
 def take_values(turn: Turn, values: Slots) -> list[str]:
@@ -60,7 +62,7 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
         turn.update(sources=turn.conversation.sources | by_model)
     turn.draft(
         opening=() if reading.language == "pt" else (f"language_{reading.language}",),
-        noted=tuple(changed),
+        noted=(*changed, *(_SPLIT if _SPLIT[0] in changed or _SPLIT[1] in changed else ())),
         rejected=(*reading.faults, *overruled),
     )
     apply_corrections(turn, before)
@@ -78,10 +80,12 @@ def understand(turn: Turn) -> Understand:
     if message.caller:
         turn.update(caller=message.caller)
         fill(turn, message.caller.values, Source.CALLER)
-    conversation = turn.conversation
+    conversation, asks = turn.conversation, turn.conversation.asks
+    if asks == (Ask.CONFIRM,):  # the customer may answer with the value that was lacking
+        asks += policy.missing(conversation.slots, policy.TRIP_REQUIRED)
     return Understand(
         text=message.text,
-        asks=conversation.asks,
+        asks=asks,
         known=conversation.slots,
         shown=conversation.shown,
         chosen=conversation.plan.products if conversation.plan else (),

@@ -33,7 +33,7 @@ _BOOKINGS = ("flights_bought", "lodging_booked")
 
 
 def add_to_briefing(turn: Turn, text: str) -> None:
-    if text:
+    if text and turn.conversation.briefing[-1:] != (text[:LINE_LENGTH],):
         lines = (*turn.conversation.briefing, text[:LINE_LENGTH])
         # The first line is the request itself, so it is the one that always stays.
         turn.update(briefing=(lines[0], *lines[1:][1 - BRIEFING_LINES :]))
@@ -78,18 +78,31 @@ def leave_the_sent_trip(turn: Turn) -> None:
         forget_trip(turn, but=(*_PLACE, *_PARTY, *answered))
 
 
-def leave_the_last_request(turn: Turn) -> None:
-    """Make room for a request that replaces the last one."""
-    conversation = turn.conversation
-    if moves_elsewhere(turn):
+def continues(turn: Turn) -> bool:
+    """A correction, "e em Roma?" and the answer to "where?" go on with the same request."""
+    reading = turn.reading
+    amends = reading.corrects or reading.follows_on or bool(reading.values.extra_destinations)
+    return amends or turn.conversation.slots.destination is None
+
+
+def make_room(turn: Turn) -> Slots:
+    """Drop what the message's request replaces, and give the values to take from it."""
+    conversation, reading = turn.conversation, turn.reading
+    said, plan = reading.values, conversation.plan
+    if plan and plan.products:
+        if not reading.corrects:  # the chosen products keep their place in the trip
+            places = tuple(filter(None, (said.destination, *said.extra_destinations)))
+            return replace(said, destination=None, extra_destinations=places)
+    elif moves_elsewhere(turn) and not continues(turn):
         forget_trip(turn, but=_PARTY)
-        turn.update(plan=conversation.plan, shown=conversation.shown)
-    elif turn.reading.values.product not in (None, conversation.slots.product):
-        forget_product(turn)
-        turn.update(empty_search=None, briefing=conversation.briefing if conversation.plan else ())
+        turn.update(plan=plan, shown=conversation.shown)
+    elif conversation.slots.product and said.product not in (None, conversation.slots.product):
+        _forget_product(turn)
+        turn.update(empty_search=None, briefing=conversation.briefing if plan else ())
+    return said
 
 
-def forget_product(turn: Turn) -> None:
+def _forget_product(turn: Turn) -> None:
     dropped = ("product", "services", *TRANSFER_SLOTS)
     _keep_only(turn, tuple(name for name in SLOT_NAMES if name not in dropped))
 
@@ -118,6 +131,8 @@ def apply_corrections(turn: Turn, before: Slots) -> None:
         turn.update(slots=slots, summary=None)
     if reading.dropped_places or before.destination not in (None, slots.destination):
         _drop_products_left_behind(turn)
+        turn.update(empty_search=None)
+        add_to_briefing(turn, turn.said)  # its earlier lines name the old place
 
 
 def _drop_products_left_behind(turn: Turn) -> None:

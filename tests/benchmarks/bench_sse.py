@@ -13,7 +13,7 @@ from contextlib import AsyncExitStack, suppress
 import psutil
 
 from orchestrator.app import assemble, web_app
-from orchestrator.cards import mask_card_numbers
+from orchestrator.card_numbers import mask_card_numbers
 from orchestrator.channels.webchat.frames import read_frame
 from orchestrator.channels.webchat.refusals import Refusal
 from orchestrator.server import Server

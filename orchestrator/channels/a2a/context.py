@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from orchestrator.cards import mask_card_numbers
+from orchestrator.card_numbers import mask_card_numbers
 from orchestrator.specialists import gecx
 from orchestrator.store import codec
 from orchestrator.text import fold, one_line

@@ -4,7 +4,7 @@ import pytest
 from stdnum import luhn
 from stdnum.br import cnpj
 
-from orchestrator.cards import mask_card_numbers, without_card_numbers
+from orchestrator.card_numbers import mask_card_numbers, without_card_numbers
 from states.events import Action, ButtonPressed, CustomerWrote, FileAttached
 
 
