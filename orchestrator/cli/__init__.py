@@ -35,7 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words or ["--help"])
+    if not words:
+        parser.exit(2, parser.format_help())
+    args = parser.parse_args(words)
     try:
         return int(args.run(args))
     except SetupError as error:

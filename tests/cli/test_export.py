@@ -36,6 +36,11 @@ def test_a_stored_conversation_becomes_a_fixture_that_passes(external_key, tmp_p
     assert main(["replay", "case.yaml"]) == 0
 
 
+def test_a_reference_is_taken_as_staff_copy_it(external_key):
+    for reference in ("C1", "Referência: c1", external_key.upper()):
+        assert main(["export", reference]) == 0
+
+
 def test_an_unknown_conversation_is_named(external_key, capsys):
     assert main(["export", "c2"]) == 2
     assert "no conversation 'c2'" in capsys.readouterr().err
