@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -39,9 +40,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.exit(2, parser.format_help())
     args = parser.parse_args(words)
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
     except SetupError as error:
         print(f"trip: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python's own flush at exit must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except KeyboardInterrupt:
         return 130

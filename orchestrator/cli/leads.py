@@ -83,18 +83,14 @@ def run(args: argparse.Namespace) -> int:
     idle_after = timedelta(minutes=HandoffSettings.load(environ).idle_minutes)
     with stored_database(environ) as database:
         book = LeadBook(database, Clock(), idle_after)
-        try:
-            match args.action:
-                case "show":
-                    return _show(book, " ".join(args.name))
-                case "export":
-                    return _export(book, wanted, args.file, args.format)
-                case "push":
-                    return asyncio.run(_push(book, wanted, environ, args))
-            return _list(book, wanted, given.get("limit", _LISTED))
-        except BrokenPipeError:  # as after `| head`; the flush at exit must not raise it again
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 1
+        match args.action:
+            case "show":
+                return _show(book, " ".join(args.name))
+            case "export":
+                return _export(book, wanted, args.file, args.format)
+            case "push":
+                return asyncio.run(_push(book, wanted, environ, args))
+        return _list(book, wanted, given.get("limit", _LISTED))
 
 
 def _list(book: LeadBook, wanted: LeadFilter, limit: int) -> int:
