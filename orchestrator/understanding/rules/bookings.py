@@ -9,7 +9,7 @@ from states.slots import Ask, Booked
 
 _BOTH = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
 _SUBJECTS = {Ask.FLIGHTS_BOUGHT: "trip.flights", Ask.LODGING_BOOKED: "trip.lodging"}
-_VERBS = {Ask.FLIGHTS_BOUGHT: "trip.buying", Ask.LODGING_BOOKED: "trip.booking"}
+_VERBS = {Ask.FLIGHTS_BOUGHT: "trip.to_buy", Ask.LODGING_BOOKED: "trip.booking"}
 _ON_SALE = (THINGS | VAGUE) - {"pacote", "lugar", "carro", "onibus", "moto", "ferias"}
 _OPPOSITE = {Booked.YES: Booked.NO, Booked.NO: Booked.YES}
 
@@ -23,6 +23,8 @@ class _Part(NamedTuple):
 def read_bookings(draft: Draft) -> None:
     message = draft.message
     due = [ask for ask in _BOTH if ask in draft.asks]
+    if due and message.says("trip.only_acknowledges"):
+        return
     if due:
         message.take_all("trip.booking_idiom")
         clauses = list(message.runs())

@@ -42,6 +42,8 @@ _BOOKING = re.compile(
     r"[ :#.]{1,4}((?=[a-z-]{0,8}[0-9])[a-z0-9][a-z0-9-]{2,28}[a-z0-9])"
     r"(?![\w/]|[.,][0-9]| (?:reais|euros|dolares|pessoas))"
 )
+_FURTHER_BOOKING = re.compile(r"(?:, ?| e )((?=[a-z-]{0,8}[0-9])[a-z0-9-]{4,30})(?![\w/])")
+_MOST_BOOKINGS = 5
 _DATE = re.compile(r"[0-9]{1,2}[-.][0-9]{1,2}[-.](?:20)?[0-9]{2}\b|20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _PHONE = re.compile(
     r"(?<![\w/+])(?:\+[ (]{0,2}[0-9][0-9 ()./–-]{5,28}|[0-9][0-9 ().–-]{5,28})[0-9]"
@@ -56,6 +58,11 @@ _BESIDE_A_PHONE = re.compile(
 )
 _AREA_CODE = re.compile(
     r"\b(?:ddd|codigo(?: de area)?|prefixo)\W{1,3}(?:e |eh )?0?([0-9]{2})\b(?![ -]?[0-9])"
+)
+_ONLY_AN_AREA_CODE = re.compile(r"^\W{0,3}(?:(?:o )?ddd\W{1,3}(?:e |eh )?)?0?[1-9]{2}\W{0,3}$")
+_SHORT_PHONE = re.compile(
+    r"\b(?:telefone|celular|fone|zap|whatsapp)(?: [a-z]{2,9}){0,2}(?: e| eh|:)?"
+    r" [0-9]{3,6}(?=[.!]?$|, )"
 )
 _AMENDS = re.compile(
     r"\b(?:digo|alias|na verdade|ops|errei|corrig|correto|certo e|quer dizer"
@@ -134,6 +141,13 @@ class Identifiers:
             self._scan(_BOOKING, self._booking)
         if digits >= 3:
             self._numbers()
+        if digits and "phone" not in self._found:
+            self._scan(_SHORT_PHONE, lambda match: self._note("phone", None, match.span()))
+            if Ask.PHONE in asks:
+                self._scan(
+                    _ONLY_AN_AREA_CODE,
+                    lambda match: self._note("phone", Why.NEEDS_AREA_CODE, match.span()),
+                )
         for slot, found in self._found.items():
             valid = [value for value in found if not isinstance(value, Why)]
             starts = self._starts[slot]
@@ -181,7 +195,14 @@ class Identifiers:
     def _booking(self, match: re.Match[str]) -> tuple[int, int] | None:
         if _DATE.fullmatch(match[1]) or re.fullmatch(r"20[0-9]{2}|[0-9]{1,2}-?[a-z]+", match[1]):
             return None
-        return self._note("booking_id", match[1].upper(), match.span())
+        codes, end = [match[1]], match.end()
+        while match[0].startswith("reservas") and len(codes) < _MOST_BOOKINGS:
+            further = _FURTHER_BOOKING.match(self._folded, end)
+            if not further or len(further[1]) != len(match[1]):
+                break
+            codes.append(further[1])
+            end = further.end()
+        return self._note("booking_id", ", ".join(codes).upper(), (match.start(), end))
 
     def _cnpj(self, match: re.Match[str]) -> tuple[int, int] | None:
         # One run of words in a hundred has the right check digits by chance.

@@ -10,6 +10,8 @@ from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.numbers import number
 from states.slots import Ask, Why
 
+_BESIDE_A_DATE = frozenset((".", ",", "e", "no", "em", "para", "o", "ah"))
+
 
 def read_dates(draft: Draft) -> list[Mention]:
     """Give the start date or the period, and return every day of the trip that is mentioned."""
@@ -17,13 +19,18 @@ def read_dates(draft: Draft) -> list[Mention]:
     if not may_name_a_time(message):
         return []
     finder = DayFinder(draft)
-    mentions = [m for found in sorted(finder.find()) if (m := _in_context(draft, found))]
+    found = sorted(finder.find())
+    mentions = [m for each in found if (m := _in_context(draft, each))]
     message.take_all("dates.duration")
     starts = [mention for mention in mentions if not mention.returns]
     due = Ask.START_DATE in draft.asks
     beside_an_answer = bool(draft.values) and not draft.known.start_date
+    if draft.known.start_date and starts and not due:
+        draft.corrects |= len(mentions) < len(found) and message.says("dates.not_this_but")
+    on_the_way = message.says("trip.heading_for") and not message.says("trip.flights_or_lodging")
+    told = on_the_way or (len(starts) == 1 and _is_all_that_is_said(message, starts[0]))
     may_change = due or draft.browsing or draft.corrects or beside_an_answer
-    if starts and (may_change or message.before(starts[0].start, "trip.setting_out")):
+    if starts and (may_change or told or message.before(starts[0].start, "trip.setting_out")):
         draft.give("start_date", _choose(draft, starts))
         if due:
             message.take_all("dates.travel_verb")
@@ -34,10 +41,19 @@ def read_dates(draft: Draft) -> list[Mention]:
     return mentions
 
 
+def _is_all_that_is_said(message: Message, mention: Mention) -> bool:
+    """A day and its month, alone, can only be the trip's, whatever was asked."""
+    rest = message.words[: mention.start] + message.words[mention.end :]
+    dated = message.within(mention.start, mention.end, "dates.with_a_month")
+    return dated is not None and _BESIDE_A_DATE.issuperset(rest)
+
+
 def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     message = draft.message
     start = mention.start
-    if message.before(start, "dates.other_event") or message.before(start, "dates.denied"):
+    if denial := message.before(start, "dates.denied"):
+        message.take(denial.start, start)
+    if denial or message.before(start, "dates.other_event"):
         return None
     if message.words[start].isdigit() and message.before(start, "dates.street"):
         return None  # "avenida 9 de Julho"

@@ -74,6 +74,7 @@ class DayFinder:
             self._each("nth_weekday", self._nth_weekday)
         if digits:
             self._each("year_first", self._day_and_month)
+            self._each("year_and_day", self._day_and_month)
             self._each("range", self._range)
         if named:
             self._each("named", self._day_and_month)
@@ -332,7 +333,8 @@ class DayFinder:
         unsure = len(match["weekday"]) <= 3 or not (lead or tail or "feira" in match[0])
         if not self._asked and unsure and match["weekday"] not in ("sabado", "domingo"):
             return None
-        if match["weekday"][0].isdigit() and message.is_word(hit.end) and not tail:
+        goes_on = message.is_word(hit.end) or message.word(hit.end).isdigit()
+        if match["weekday"][0].isdigit() and goes_on and not tail:
             return None  # "2 a 3 dias"
         if message.word(hit.start - 1) == "santo":
             return None

@@ -78,6 +78,8 @@ def read_destination(draft: Draft, places: Places, *, adds: bool = False) -> Non
     found = [Mention(*each) for each in places.mentioned(message)]
     found = [m for m in found if _is_a_place_here(message, m, asked, found)][: 3 * _MOST_PLACES]
     found = _whole_names(message, found)
+    if len(found) > 1 and _names_a_speciality(message, found[0], found[1]):
+        found = found[1:]
     for mention in found:
         message.take(*mention.span)
     found += _from_phrasing(draft, places, found)
@@ -99,7 +101,11 @@ def read_destination(draft: Draft, places: Places, *, adds: bool = False) -> Non
     wanted = found[0].known and names_a_thing(message) and message.says("trip.request")
     amends = draft.corrects or adds or message.says("intents.follow_up")
     if asked or draft.browsing or amends or stated or wanted:
-        _give(draft, _itinerary(message, found), adds)
+        stops = _itinerary(message, found)
+        _give(draft, stops, adds)
+        for stop in stops:
+            if not (asked or stop.known or message.capitalised(stop.span.start)):
+                draft.guessed += range(*stop.span)
 
 
 def _give(draft: Draft, stops: list[Mention], adds: bool) -> None:
@@ -143,6 +149,13 @@ def _only_describes(message: Message, first: Mention, second: Mention) -> bool:
         return False
     apart = first.place.ambiguous or second.span.start - first.span.end > 2
     return apart and message.word(second.span.start - 1) in _PREPOSITIONS
+
+
+def _names_a_speciality(message: Message, first: Mention, second: Mention) -> bool:
+    """In "pastéis de Belém em Lisboa", the first name is left for the product."""
+    adjacent = second.span.start == first.span.end + 1
+    origin = message.before(first.span.start, "trip.origin")
+    return adjacent and not origin and _only_describes(message, first, second)
 
 
 def _is_a_place_here(
@@ -259,6 +272,8 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
     start = span.start
     if names_a_sight(spelling) or not is_pronounceable(spelling):
         return False
+    if Ask.DESTINATION not in draft.asks and message.before(start, "trip.lodged_in"):
+        return False  # as likely a neighbourhood as a town
     capital = message.capitalised(start) and not message.text.isupper()
     if message.before(start, "trip.going_to") or message.before(start, "trip.origin"):
         return capital or not _COMMON_ENDING.search(spelling) or " " in spelling

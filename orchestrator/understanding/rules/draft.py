@@ -31,6 +31,7 @@ class Draft(Findings):
     known: Slots
     today: date
     corrects: bool = False
+    guessed: list[int] = field(default_factory=list)  # words that gave a value, yet count as unread
 
     @property
     def browsing(self) -> bool:

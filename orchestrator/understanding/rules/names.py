@@ -157,6 +157,8 @@ def read_bare_names(draft: Draft, places: Places) -> None:
         span = company_in(message, span)
         if may_be_company(message, span) and not is_about_something_else(draft, span):
             companies.append(span)
+    if not people and {"email", "phone"} <= values.keys() and len(companies) > wants_company:
+        people = _lone_stranger(message, companies, places)
     if wants_name and people:
         likeliest = max(
             people, key=lambda span: _likeness(message, span) + 2 * _leads(message, span)
@@ -174,6 +176,20 @@ def read_bare_names(draft: Draft, places: Places) -> None:
         titled = is_traded(message, likeliest) and message.capitalised(likeliest.end - 1)
         if titled or Ask.COMPANY in draft.asks or has_contact:
             _give_company(draft, likeliest)
+
+
+def _lone_stranger(message: Message, stretches: list[Span], places: Places) -> list[Span]:
+    """The one stretch of unknown, capitalised words, if it leads up to the e-mail and phone."""
+    strangers = [
+        span
+        for span in stretches
+        if KNOWN.isdisjoint(set(message.words[slice(*span)]) - PARTICLES)
+        and message.capitalised(span.start)
+        and message.capitalised(span.end - 1)
+        and not is_traded(message, span)
+        and not places.exactly(message, span)
+    ]
+    return strangers if len(strangers) == 1 and _leads(message, strangers[0]) else []
 
 
 def _person_in(draft: Draft, span: Span) -> Span | None:

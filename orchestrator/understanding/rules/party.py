@@ -7,11 +7,12 @@ from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
 from orchestrator.understanding.rules.spelling import KNOWN
-from orchestrator.understanding.rules.vocabulary import phrase
+from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, phrase
 from states.slots import Ask, Why
 
 _ADULT_AGE = 18
 _MOST_TRAVELLERS = 999
+_GOODS = THINGS | VAGUE | {"classe", "grupo", "quarto", "veiculo"}
 
 
 @dataclass(slots=True)
@@ -36,11 +37,15 @@ def read_party(draft: Draft) -> None:
     _drop_what_is_taken_back(message)
     if asked and _read_shorthand(draft):
         return
+    if message.take_all("trip.no_adults"):
+        draft.give("travellers", Why.INVALID)
+        return
+    children_stay = bool(message.take_all("trip.children_stay"))
     message.take_all("trip.staying")
     message.take_all("trip.speakers_age")
     message.take_all("trip.named_again")
     all_grown = message.says("trip.all_grown")
-    no_children = bool(message.take_all("trip.no_children"))
+    no_children = bool(message.take_all("trip.no_children")) or children_stay
     totals = [hit for hit in message.find("trip.total") if not _is_a_rate(message, hit)]
     total = number(next(filter(None, totals[-1].match.groups()))) if totals else None
     for hit in totals:
@@ -111,9 +116,8 @@ def _read_shorthand(draft: Draft) -> bool:
 def read_bare_count(draft: Draft) -> None:
     """Asked how many, the customer gives a number alone. Runs after the dates have been taken."""
     message = draft.message
-    if Ask.TRAVELLERS not in draft.asks or not draft.values.keys().isdisjoint(
-        ("adults", "party_size")
-    ):
+    due = Ask.TRAVELLERS in draft.asks or draft.values.get("children") == 0  # "só adultos, 3"
+    if not due or not draft.values.keys().isdisjoint(("adults", "party_size")):
         return
     hits = [
         hit for hit in message.find("trip.bare_count") if message.stands_alone(hit.start, hit.end)
@@ -171,6 +175,8 @@ def _count(message: Message, name: str) -> _Tally:
         if _is_a_rate(message, hit) or not message.is_free(hit.start):
             continue
         who = hit.match["who"]
+        if _describes_a_thing(message, hit):
+            continue
         young = bool(phrase("trip.young").match(f" {who} "))
         end = hit.end
         if who.startswith("idos") and tally.adults and _explains(message, hit):
@@ -209,6 +215,12 @@ def _count(message: Message, name: str) -> _Tally:
         tally.children += count - older
         message.take(hit.start, ages.end if ages else end)
     return tally
+
+
+def _describes_a_thing(message: Message, hit: Hit) -> bool:
+    """In "transfer executivo" or "barco pequeno" the second word is nobody."""
+    bare = not hit.match["count"] and not hit.match["who"].startswith("casa")
+    return bare and message.word(hit.start - 1) in _GOODS
 
 
 def _explains(message: Message, hit: Hit) -> bool:

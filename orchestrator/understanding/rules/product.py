@@ -15,6 +15,7 @@ from orchestrator.understanding.rules.vocabulary import (
     VAGUE,
     word_set,
 )
+from states.slots import Preference
 
 _LONGEST = 120
 _EMPTY = FILLER | VAGUE
@@ -39,7 +40,11 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
     message = draft.message
     message.take_all("trip.aside")
     message.take_all("intents.circumstance")
-    pieces = [piece for run in message.runs() for piece in _pieces(message, run)]
+    pieces = [
+        _with_its_kind(message, piece, unknown_words)
+        for run in message.runs()
+        for piece in _pieces(message, run)
+    ]
     ranks = [_rank(message, piece, unknown_words) for piece in pieces]
     vague = [piece for piece in pieces if _is_vague(message, piece)]
     if max(ranks, default=0) == _GUESS:
@@ -53,6 +58,9 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
         text = " ".join(message.typed(*span) for span in spans)
         if len(text) > _LONGEST:
             return False
+        private = draft.values.get("preference") is Preference.PRIVATE
+        if private and not any(message.within(*span, "trip.private") for span in spans):
+            text += " PRIVATIVO" if text.isupper() else " privativo"
         if message.words[spans[0].start] in ORDINARY and not text.isupper():
             text = text[0].lower() + text[1:]
         draft.give("product", text.lower() if text.isupper() else text)
@@ -70,6 +78,18 @@ def read_product(draft: Draft, *, unknown_words: bool) -> bool:
             if message.words[at] in FRAMING:
                 message.take(at, at + 1)
     return found
+
+
+def _with_its_kind(message: Message, span: Span, open_ended: bool) -> Span:
+    """Other rules read "privativo", "de 7 dias" and "de carnaval", but they decide what fits."""
+    kind = message.at(span.end, "intents.kind_of_product")
+    if not kind or (_is_vague(message, span) and not (open_ended and _is_an_outing(message, span))):
+        return span
+    return Span(span.start, kind.end)
+
+
+def _is_an_outing(message: Message, span: Span) -> bool:
+    return message.within(*span, "intents.outing") is not None
 
 
 def _is_wanted(draft: Draft, span: Span) -> bool:
@@ -139,6 +159,10 @@ def _rank(message: Message, span: Span, unknown_words: bool) -> int:
         return _THING
     if any(word.isalpha() for word in words) and not VAGUE.isdisjoint(message.words[slice(*span)]):
         return _OUTING
+    if unknown_words and message.at(span.start, "intents.a_journey"):
+        start = span.start - (message.word(span.start - 1) in _ARTICLES)
+        wished = message.before(span.start, "intents.wishing") or not message.is_word(start - 1)
+        return _OUTING if wished else 0
     unknown = any(
         word not in ORDINARY and len(word) > 2 and is_pronounceable(word) for word in words
     )
@@ -151,7 +175,7 @@ def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span
     is_a_ticket = message.word(pieces[at].end - 1) in ("ingresso", "ingressos", "camarote")
     if is_a_ticket and (feast := message.at(pieces[at].end, "intents.festivity")):
         return [Span(pieces[at].start, feast.end)]  # also read as the period
-    after_an_outing = at and message.word(pieces[at - 1].end - 1) in ("passeio", "tour", "passeios")
+    after_an_outing = at and message.before(pieces[at - 1].end, "intents.bare_outing")
     if after_an_outing and (tail := _continues(message, pieces[at - 1], pieces[at])):
         return [pieces[at - 1], tail]
     if at + 1 < len(pieces) and (tail := _continues(message, pieces[at], pieces[at + 1])):
@@ -161,10 +185,8 @@ def _with_neighbours(message: Message, pieces: list[Span], at: int) -> list[Span
 
 def _continues(message: Message, first: Span, second: Span) -> Span | None:
     link = message.before(second.start, "trip.complement")
-    if (
-        not link
-        or link.start <= first.end
-        or any(map(message.is_free, range(first.end, link.start)))
-    ):
+    if not link or link.start < first.end or message.is_free(link.start - 1):
+        return None
+    if any(map(message.is_free, range(first.end, link.start))):
         return None
     return Span(link.start, second.end)

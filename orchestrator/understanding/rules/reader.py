@@ -76,7 +76,7 @@ class _Turn:
             answer = None if intents.asks_anew(draft) else answer
         intent = self._intent(person, command, answer) or self._small_talk(greets)
         message.take_all("intents.politeness")
-        unread = message.unread()[:_MOST_UNREAD]
+        unread = sorted({*message.unread(), *draft.guessed})[:_MOST_UNREAD]
         return Reading(
             intent=intent,
             values=Slots(**draft.values),
@@ -192,6 +192,8 @@ class _Turn:
             return Intent.SEARCH
         if self._topic and answer is not Intent.REFUSE:
             return Intent.SIDE_QUESTION
+        if answer is Intent.REFUSE and self._withholds_a_contact():
+            return answer
         if answer is Intent.NO or (answer and not self._answers_an_ask()):
             return answer
         return Intent.INFORM if draft.values or draft.rejected or self._dropped else None
@@ -201,6 +203,16 @@ class _Turn:
         if not given.isdisjoint(("adults", "party_size")):
             given.add("travellers")
         return not given.isdisjoint(self._draft.asks)
+
+    def _withholds_a_contact(self) -> bool:
+        """Whether a refusal names a value that is due, although another one is given."""
+        draft = self._draft
+        return any(
+            ask in draft.asks
+            and ask not in draft.values
+            and draft.message.says(f"intents.no_{ask}")
+            for ask in (Ask.PHONE, Ask.EMAIL, Ask.CNPJ)
+        )
 
     def _asks_for_facts(self) -> bool:
         """A question such as "qual a moeda do Peru?" says nothing of where the customer goes."""

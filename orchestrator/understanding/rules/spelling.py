@@ -44,7 +44,7 @@ def respell(word: str) -> str:
             return _SHORTHAND.get(short, short)
     if small := _DIMINUTIVE.fullmatch(word):
         for whole in (small[1] + small[3], small[1] + small[2] + small[3]):
-            if whole in _BELITTLED:
+            if whole in _BELITTLED or (whole.rstrip("s")[-2] == "d" and _is_inflected(whole)):
                 return whole
     if len(word) > 11 and word.endswith("atendente"):
         return "atendente"  # typed with no spaces

@@ -78,7 +78,6 @@ def test_a_bad_value_is_rejected_with_its_reason(text, asks, slot, why):
         ("asdfgh", "name"),
         ("sou aposentada", "name"),
         ("Lisboa", "name phone"),
-        ("10/05", "name"),
         ("cpf 123.456.789-09", "phone"),
         ("volto dia 20/05", "start_date"),
         ("15", "start_date travellers"),
