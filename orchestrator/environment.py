@@ -23,6 +23,18 @@ def read_environ() -> Environ:
     return {name: value for name, value in saved.items() if value is not None} | dict(os.environ)
 
 
+class BadSettings(SetupError):
+    """Its text is the first fault. Values are left out: they may be secrets."""
+
+    def __init__(self, error: ValidationError) -> None:
+        self.faults = []
+        for item in error.errors():
+            cause = "must be set" if item["type"] == "missing" else item["msg"]
+            parts = [*map(str, item["loc"][:1]), cause.removeprefix("Value error, ")]
+            self.faults.append(": ".join(parts))
+        super().__init__(self.faults[0])
+
+
 class SettingsGroup(BaseModel):
     """Each field's alias is its variable. An empty variable counts as unset."""
 
@@ -41,10 +53,7 @@ class SettingsGroup(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            # The value is left out: it may be a secret.
-            first = error.errors()[0]
-            cause = first["msg"].removeprefix("Value error, ")
-            raise SetupError(f"{first['loc'][0]}: {cause}" if first["loc"] else cause) from None
+            raise BadSettings(error) from None
 
     def unset(self, *fields: str) -> tuple[str, ...]:
         """The variables of those fields that have no value."""

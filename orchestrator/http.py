@@ -40,6 +40,7 @@ async def exchange(http: httpx.AsyncClient, request: httpx.Request, most: int) -
         raise httpx.ReadError(type(error).__name__) from error
     finally:
         await response.aclose()
+        del response.stream  # it points back, and that cycle would be most of our garbage
     return response.status_code, bytes(body)
 
 

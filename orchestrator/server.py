@@ -63,7 +63,7 @@ def _allow_many_sockets() -> None:
 def _collect_garbage_rarely() -> None:
     """By default the collector walks every turn in flight over and over: a tenth of the CPU."""
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 1, 100)
 
 
 class Server(uvicorn.Server):

@@ -62,8 +62,8 @@ class Settings(SettingsGroup):
     whitelabels: Annotated[JsonMap, AfterValidator(_whitelabels)] = Field(
         {},
         alias="TRIP_WHITELABELS",
-        description="A JSON object from each partner's origin to its WhatsApp number. "
-        "These origins may embed the chat.",
+        description="Partner sites, which may embed the chat, and their WhatsApp numbers, as JSON: "
+        '{"https://partner.example": "5521988887777"}.',
     )
     console_token: SecretStr | None = Field(
         None, alias="TRIP_CONSOLE_TOKEN", description="Turns the console on, behind this token."

@@ -7,7 +7,7 @@ which are drawn from this table, show every call, and "no model in the relay" ca
 Each `on` is one transition: in a state, on an event, when a guard holds, go `to` a state (the same
 one by default) and `do` the actions. The rows of one state and event are tried from the top, and
 the last has no guard, so nothing is ever ignored. `then` sends the machine another event in the
-same step: that is how a state with nothing left to ask is passed through.
+same step: that is how one turn crosses several states.
 
 State, event and guard names are stored in the journal. A stored state that is unknown or
 unreadable is taken as `ended`, whose `StateUnknown` row winds it up.

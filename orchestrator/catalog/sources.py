@@ -37,12 +37,12 @@ Source = Annotated[str, AfterValidator(_check_source)]
 class CatalogSettings(SettingsGroup):
     catalog: Source = Field(
         alias="TRIP_CATALOG",
-        description="A CSV, xlsx or JSON file of products, or the URL of the site's search API.",
+        description="The products: a CSV, xlsx or JSON file, or a search endpoint's URL.",
     )
     accounts: Source | None = Field(
         None,
         alias="TRIP_ACCOUNTS",
-        description="A file of accounts, or the URL of the site's read-only look-up API.",
+        description="Where accounts are looked up: a file, or a look-up endpoint's URL.",
     )
     token: SecretStr | None = Field(
         None, alias="TRIP_SITE_TOKEN", description="The bearer token sent to the site's API."

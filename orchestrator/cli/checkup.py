@@ -19,7 +19,7 @@ from orchestrator.catalog.tables import Problem
 from orchestrator.channels.logins import SAFE_SECRET_BYTES, Logins
 from orchestrator.cli.stored import NotPrepared, setting, stored_database
 from orchestrator.clock import Clock
-from orchestrator.environment import OWN_PREFIXES, Environ, SettingsGroup
+from orchestrator.environment import OWN_PREFIXES, BadSettings, Environ, SettingsGroup
 from orchestrator.errors import SetupError
 from orchestrator.settings import HandoffSettings
 from orchestrator.specialists.agentforce.diagnosis import diagnose
@@ -85,14 +85,7 @@ async def check_all(environ: Environ) -> AsyncIterator[Check]:
 
 
 def _faults(error: SetupError) -> list[str]:
-    """Loading a group names only its first bad setting. The others are in the cause."""
-    if not isinstance(error.__context__, ValidationError):
-        return [str(error)]
-    faults = []
-    for item in error.__context__.errors():
-        cause = "must be set" if item["type"] == "missing" else item["msg"]
-        faults.append(": ".join([*map(str, item["loc"][:1]), cause.removeprefix("Value error, ")]))
-    return faults
+    return error.faults if isinstance(error, BadSettings) else [str(error)]
 
 
 def _settings(environ: Environ) -> Iterator[Check]:

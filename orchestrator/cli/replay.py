@@ -61,7 +61,8 @@ def run(args: argparse.Namespace) -> int:
             if console.is_terminal:
                 progress.stop()
 
-    ok = all(result.ok for result in results)
+    # A run that skipped everything has checked nothing.
+    ok = all(result.ok for result in results) and any(result.steps for result in results)
     seconds = time.perf_counter() - started
     console.print(f"{reports.tally(results)} in {seconds:.1f} s", style="green" if ok else "red")
     if args.coverage:

@@ -5,6 +5,7 @@ The customers and the stand-in run on the same machine, and their time is part o
 
 import argparse
 import asyncio
+import gc
 import random
 import time
 
@@ -62,9 +63,11 @@ async def waiting(bench, number):
         )
         return percentile(extra, 0.99)
 
+    gc.disable()  # a pause of the customers' own process is not the server's
     waits = [wait for own in await asyncio.gather(*map(arrive, customers)) for wait in own]
     p99 = added(f"arriving at random ({number / SPECIALIST_SECONDS:.0f} turns a second)", waits)
     added("all writing in the same instant", await talk(customers, 1, SPECIALIST_SECONDS))
+    gc.enable()
     target(f"added at p99, {number:,} waiting, arriving at random", p99, 100, " ms")
 
 

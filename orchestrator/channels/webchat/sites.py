@@ -15,7 +15,7 @@ class SiteSettings(SettingsGroup):
     ] = Field(
         (),
         alias="TRIP_ALLOWED_ORIGINS",
-        description="Comma-separated sites that may embed the chat, besides Trip's own pages.",
+        description="The origins, with commas between them, on whose pages the widget may run.",
     )
 
 

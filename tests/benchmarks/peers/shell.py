@@ -72,6 +72,7 @@ class Chat:
         async with asyncio.timeout(60):
             request = httpx.Request("POST", self._url, headers=HEADERS, content=body.encode())
             response = await self._http.send(request)
+        del response.stream  # breaks a reference cycle, as Trip does
         return response.raise_for_status().json()["messages"][0]["message"]
 
 
@@ -143,7 +144,7 @@ def serve(open_peer):
         ):
             if mode == "best":  # Trip's own setting of the collector
                 gc.freeze()
-                gc.set_threshold(50_000)
+                gc.set_threshold(50_000, 1, 100)
             yield {"http": http, "peer": peer, "stand_in": stand_in}
 
     routes = [
