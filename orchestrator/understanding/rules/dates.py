@@ -57,6 +57,8 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
         return None
     if message.words[start].isdigit() and message.before(start, "dates.street"):
         return None  # "avenida 9 de Julho"
+    if message.at(start, "dates.measure"):
+        return None
     back = message.before(start, "dates.returning")
     if back and not message.before(start, "dates.not_returning"):
         message.take(back.start, start)

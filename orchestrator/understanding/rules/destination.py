@@ -275,6 +275,8 @@ def _reads_as_a_place(draft: Draft, span: Span, spelling: str, known: list[Menti
     if Ask.DESTINATION not in draft.asks and message.before(start, "trip.lodged_in"):
         return False  # as likely a neighbourhood as a town
     capital = message.capitalised(start) and not message.text.isupper()
+    if not capital and any(message.at(at, "trip.somebodys") for at in (start + 1, span.end)):
+        return False  # "pro retiro da empresa" is an occasion
     if message.before(start, "trip.going_to") or message.before(start, "trip.origin"):
         return capital or not _COMMON_ENDING.search(spelling) or " " in spelling
     if message.word(start - 1) == "para" and any(

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from orchestrator.text import fold
 from orchestrator.understanding.rules.numbers import NUMBER_WORDS, leading_number
-from orchestrator.understanding.rules.spelling import LONGEST_WORD, respell
-from orchestrator.understanding.rules.vocabulary import FILLER, phrase, table
+from orchestrator.understanding.rules.spelling import KNOWN, LONGEST_WORD, respell
+from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, phrase, table
 
 IDENTIFIER = "\0"  # stands in the text for an e-mail, phone or code that was read before the words
 BREAKS = frozenset(",.?:-/#")
@@ -77,7 +77,10 @@ class Message:
     def _ends_in_an_abbreviation(self) -> bool:
         last = self.plain[-1] if self.plain else ""
         initial = len(last) == 1 and last.isalpha() and len(self.plain) > 1
-        return last in _ABBREVIATIONS or (initial and last not in "noh")
+        # "n." is "não" or "número", unless it follows what may be a name.
+        named = initial and self.words[-2].isalpha() and self.words[-2] not in KNOWN
+        named = named or (initial and self.plain[-2] in FIRST_NAMES)
+        return last in _ABBREVIATIONS or named or (initial and last not in "noh")
 
     def _join_numbers(self) -> None:
         words, plain, places = self.words, self.plain, self._places

@@ -93,7 +93,19 @@ def test_a_word_that_describes_the_product_is_no_traveller(thing):
         ("dezasseis de junho", date(2027, 6, 16)),
         ("o total é 10.05 euros", None),
         ("tenho de 2 a 5 malas", None),
+        ("o preço é US$ 8.11", None),
+        ("de 6 a 12", date(2027, 1, 6)),
+        ("são 3/4 do total", None),
+        ("a idade vai de 6 a 12", None),
     ],
 )
 def test_numbers_are_a_day_only_when_they_name_one(text, day):
     assert read(text, "start_date").values.start_date == day
+
+
+def test_an_initial_that_is_also_shorthand_stays_in_the_name():
+    assert values("joyce n. camargo, j@example.com", IDENTITY)["name"] == "Joyce N. Camargo"
+
+
+def test_somebodys_occasion_is_no_destination():
+    assert "destination" not in values("cotação pro retiro da empresa")
