@@ -14,34 +14,12 @@ CONNECT_SECONDS = 10
 # The request surely never left. After any other error, the server may have acted on it.
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
-
-def new_client() -> httpx.AsyncClient:
-    """A client that limits only the time to connect: wrap each call in `asyncio.timeout`.
-
-    It keeps no cookies, follows no redirects and never resends a POST or a PATCH.
-    """
-    return _Client(transport=_Transport(), timeout=httpx.Timeout(None, connect=CONNECT_SECONDS))
+_TIMEOUT = httpx.Timeout(None, connect=CONNECT_SECONDS)
+_EXTENSIONS = {"timeout": _TIMEOUT.as_dict()}
 
 
 class ReplyTooLarge(httpx.TransportError):
     pass
-
-
-async def exchange(http: httpx.AsyncClient, request: httpx.Request, most: int) -> tuple[int, bytes]:
-    """The reply's status and body, which may not be longer than `most` bytes."""
-    response = await http.send(request, stream=True)
-    body = bytearray()
-    try:
-        async for chunk in response.aiter_bytes():
-            body += chunk
-            if len(body) > most:
-                raise ReplyTooLarge(f"over {most} bytes")
-    except (*NEVER_SENT, aiohttp.http.HttpProcessingError) as error:
-        raise httpx.ReadError(type(error).__name__) from error
-    finally:
-        await response.aclose()
-        del response.stream  # it points back, and that cycle would be most of our garbage
-    return response.status_code, bytes(body)
 
 
 class _NoCookies(httpx.Cookies):
@@ -51,8 +29,39 @@ class _NoCookies(httpx.Cookies):
         pass
 
 
-class _Client(httpx.AsyncClient):
+class Client(httpx.AsyncClient):
+    """It limits only the time to connect: wrap each call in `asyncio.timeout`.
+
+    It keeps no cookies, follows no redirects and never resends a POST or a PATCH.
+    """
+
     cookies = _NoCookies()  # type: ignore[assignment, override, unused-ignore]
+
+    def __init__(self) -> None:
+        self.transport = _Transport()
+        super().__init__(transport=self.transport, timeout=_TIMEOUT)
+
+    async def exchange(self, request: httpx.Request, most: int) -> tuple[int, bytes]:
+        """The reply's status and body, which may not be longer than `most` bytes.
+
+        This goes straight to the transport. `send` adds auth and redirect flows that we do not
+        use, and leaves a reference cycle behind each call.
+        """
+        request.extensions = _EXTENSIONS
+        response = await self.transport.handle_async_request(request)
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        encoded = "content-encoding" in response.headers
+        body = bytearray()
+        try:
+            async for chunk in response.aiter_bytes() if encoded else response.stream:
+                body += chunk
+                if len(body) > most:
+                    raise ReplyTooLarge(f"over {most} bytes")
+        except (*NEVER_SENT, aiohttp.http.HttpProcessingError) as error:
+            raise httpx.ReadError(type(error).__name__) from error
+        finally:
+            await response.stream.aclose()
+        return response.status_code, bytes(body)
 
 
 class _Transport(httpx.AsyncBaseTransport):

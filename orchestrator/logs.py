@@ -45,3 +45,6 @@ def log_to_stderr(level: int = logging.INFO) -> None:
     # It warns of every batch that a repeated input rolls back.
     logging.getLogger("psycopg").setLevel(logging.ERROR)
     logging.captureWarnings(True)
+    # Our lines show none of these, and each turn writes one.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None

@@ -12,7 +12,7 @@ import httpx
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.products import parse_product
 from orchestrator.catalog.tables import identifier
-from orchestrator.http import exchange, new_client
+from orchestrator.http import Client
 from states.handoff import Match, Presence
 from states.products import Matches, Product, Query
 
@@ -29,13 +29,13 @@ class _Endpoint:
         self._headers = {"Accept": "application/json", "Accept-Encoding": "identity"}
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
-        self._client = new_client()
+        self._client = Client()
 
     async def _post(self, body: Mapping[str, Any]) -> dict[str, Any]:
         request = self._client.build_request("POST", self._url, json=body, headers=self._headers)
         try:
             async with asyncio.timeout(self._timeout):
-                status, content = await exchange(self._client, request, MOST_REPLY_BYTES)
+                status, content = await self._client.exchange(request, MOST_REPLY_BYTES)
             if status != 200:
                 raise SiteUnavailable(f"HTTP {status}")
             reply = json.loads(content, parse_float=Decimal)

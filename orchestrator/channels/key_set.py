@@ -83,9 +83,9 @@ class KeySet:
                 self._next_try = self._now() + PAUSE_SECONDS
 
     async def _fetch(self) -> list[jwt.PyJWK]:
-        async with asyncio.timeout(FETCH_SECONDS), http.new_client() as client:
+        async with asyncio.timeout(FETCH_SECONDS), http.Client() as client:
             request = client.build_request("GET", self._url)
-            status, body = await http.exchange(client, request, MOST_BYTES)
+            status, body = await client.exchange(request, MOST_BYTES)
         if status != 200:
             raise ValueError(f"status {status}")
         match parse_json(body):

@@ -1,7 +1,6 @@
 """A turn's steps, gathered as rows until the next commit."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -29,7 +28,7 @@ class Ledger:
     def __init__(
         self, record: Record, words: wording.Wording, case_of: CaseOf, marked: set[str]
     ) -> None:
-        self.record = replace(record)
+        self.record = record.copy()
         self.agenda: list[Event | Effect] = list(record.pending)
         self.steps: list[Turn] = []  # not yet committed
         self._words = words
@@ -108,7 +107,7 @@ class Ledger:
         commit.conversation = row_of(record, now)
         commit.conversation.update(key=key, read=record.version - 1)
         self._commit = Commit()
-        return commit, replace(record), closing
+        return commit, record.copy(), closing
 
     def _closing_frame(self) -> Frame:
         conversation, input_id = self.record.conversation, self.record.turn_id or SYSTEM

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import httpx
 
 from orchestrator.clock import Clock
-from orchestrator.http import NEVER_SENT, ReplyTooLarge, exchange
+from orchestrator.http import NEVER_SENT, Client, ReplyTooLarge
 from orchestrator.specialists import SpecialistError
 from states.handoff import ErrorCode
 
@@ -33,12 +33,12 @@ _CODES = {
 
 
 async def send(
-    http: httpx.AsyncClient, request: httpx.Request, seconds: float, most: int = LARGEST_REPLY
+    http: Client, request: httpx.Request, seconds: float, most: int = LARGEST_REPLY
 ) -> tuple[int, bytes]:
     """The reply's status and body. Of the failures, only `UNREACHABLE` surely never left."""
     try:
         async with asyncio.timeout(seconds):
-            return await exchange(http, request, most)
+            return await http.exchange(request, most)
     except NEVER_SENT as error:
         raise SpecialistError(ErrorCode.UNREACHABLE, str(error)) from error
     except (TimeoutError, httpx.TimeoutException) as error:

@@ -22,7 +22,7 @@ class QueueFull(Exception):
     """Too many inputs are waiting in this conversation."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Record:
     """A conversation's row, decoded."""
 
@@ -35,6 +35,9 @@ class Record:
     owner: int | None = None
     pending: tuple[Event | Effect, ...] = ()
     resume_hash: str | None = None
+
+    def copy(self) -> "Record":
+        return Record(**vars(self))
 
     @property
     def finished_inputs(self) -> int:

@@ -8,12 +8,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
+from orchestrator import http as outside
 from orchestrator.channels import desk_webhook
 from orchestrator.channels.limits import MOST_FRAME_BYTES, MOST_TEXT_CHARACTERS
 from orchestrator.clock import Clock, ManualClock
 from orchestrator.core import Core
 from orchestrator.demo.chatwoot import Desk, Message
-from orchestrator.http import new_client
 from orchestrator.store.records import StoreUnavailable
 from orchestrator.store.tables import MarkRow
 from states.handoff import ErrorCode, Line, Status
@@ -56,7 +56,7 @@ class Rig:
         await self.core.runner.sweep()
 
     async def post(self, body, headers):
-        async with new_client() as http:
+        async with outside.Client() as http:
             reply = await http.post(self.desk.webhook_url, content=body, headers=headers)
         return reply.status_code
 

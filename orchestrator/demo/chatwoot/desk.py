@@ -21,7 +21,7 @@ from starlette.routing import Route
 from orchestrator.clock import Clock
 from orchestrator.demo.chatwoot.records import ACCOUNT_ID, INBOX_ID, Message, Ticket
 from orchestrator.demo.faults import Fault
-from orchestrator.http import new_client
+from orchestrator.http import Client
 
 API_TOKEN = "stand-in-token"
 WEBHOOK_SECRET = "stand-in-secret"
@@ -121,7 +121,7 @@ class Desk:
         body = event if isinstance(event, bytes) else json.dumps(event, ensure_ascii=False).encode()
         if self.webhook_url:
             with suppress(httpx.HTTPError, TimeoutError):
-                async with new_client() as http, asyncio.timeout(WEBHOOK_SECONDS):
+                async with Client() as http, asyncio.timeout(WEBHOOK_SECONDS):
                     reply = await http.post(self.webhook_url, content=body, headers=self.sign(body))
                     return reply.status_code
         return None

@@ -14,7 +14,7 @@ import jwt
 
 from orchestrator.clock import Clock
 from orchestrator.environment import check_secure_url
-from orchestrator.http import new_client
+from orchestrator.http import Client
 from orchestrator.specialists import SpecialistError, calls
 from orchestrator.specialists.agentforce.messages import api_word
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
@@ -50,7 +50,7 @@ class Org:
     def __init__(self, settings: AgentforceSettings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
-        self._http = new_client()
+        self._http = Client()
         self._token = calls.Cached(self._fetch_token, clock)
 
     async def start_session(self, key: str, variables: Mapping[str, str]) -> str:

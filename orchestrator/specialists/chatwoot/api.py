@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from orchestrator.http import new_client
+from orchestrator.http import Client
 from orchestrator.specialists import SpecialistError, calls
 from orchestrator.specialists.chatwoot.records import KEY, Contact, ListedMessage, Ticket
 from orchestrator.specialists.chatwoot.settings import ChatwootSettings
@@ -31,7 +31,7 @@ class Api:
         self._base = f"{settings.url}/api/v1/accounts/{settings.account_id}"
         token = settings.api_token.get_secret_value() if settings.api_token else ""
         self._headers = {"api_access_token": token, "Content-Type": "application/json"}
-        self._http = new_client()
+        self._http = Client()
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from orchestrator.clock import Clock
+from orchestrator.http import Client
 from orchestrator.specialists import SpecialistError, calls
 from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
 from states.handoff import ErrorCode
@@ -23,7 +24,7 @@ GOOGLE_SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 
 class Credentials:
     def __init__(
-        self, settings: RemoteAgentSettings, clock: Clock, http: httpx.AsyncClient, audience: str
+        self, settings: RemoteAgentSettings, clock: Clock, http: Client, audience: str
     ) -> None:
         self._settings = settings
         self._clock = clock

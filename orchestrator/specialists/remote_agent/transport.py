@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 
 from orchestrator.clock import Clock
-from orchestrator.http import new_client
+from orchestrator.http import Client
 from orchestrator.specialists import SpecialistError, calls
 from orchestrator.specialists.remote_agent.credentials import Credentials
 from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings
@@ -20,7 +20,7 @@ class Transport(httpx.AsyncBaseTransport):
     def __init__(self, settings: RemoteAgentSettings, clock: Clock, audience: str) -> None:
         self._settings = settings
         self._clock = clock
-        self._http = new_client()
+        self._http = Client()
         self._credentials = Credentials(settings, clock, self._http, audience)
 
     async def authorise(self) -> None:

@@ -1,7 +1,7 @@
 """What every peer's server shares, so that only the framework and its storage differ.
 
 It has Trip's uvicorn settings, Trip's frames and Trip's HTTP transport, with the same savings
-(addresses parsed once, no cookie jar). The peers get that transport as documented too: their docs
+(addresses parsed once, no client layer). The peers get that transport as documented too: their docs
 name no HTTP client, and the cost of httpx's own pool would not be theirs.
 
 Trip does more in a turn, and is charged for it: it validates the frame, masks card numbers, refuses
@@ -40,14 +40,6 @@ HEADERS = {
 }
 
 
-class Client(httpx.AsyncClient):
-    class NoCookies(httpx.Cookies):
-        def extract_cookies(self, response):
-            pass
-
-    cookies = NoCookies()
-
-
 class Chat:
     """One customer's socket, and the way to their specialist."""
 
@@ -71,9 +63,11 @@ class Chat:
         body = json.dumps({"message": {"type": "Text", "sequenceId": sequence, "text": text}})
         async with asyncio.timeout(60):
             request = httpx.Request("POST", self._url, headers=HEADERS, content=body.encode())
-            response = await self._http.send(request)
-        del response.stream  # breaks a reference cycle, as Trip does
-        return response.raise_for_status().json()["messages"][0]["message"]
+            response = await self._http.handle_async_request(request)
+            reply = b"".join([chunk async for chunk in response.stream])
+            await response.stream.aclose()
+        assert response.status_code == 200
+        return json.loads(reply)["messages"][0]["message"]
 
 
 class Transcript:
@@ -139,7 +133,7 @@ def serve(open_peer):
     async def lifespan(_):
         limits = httpx.Limits(max_connections=None, keepalive_expiry=4)
         async with (
-            Client(transport=AiohttpTransport(limits=limits), timeout=None) as http,
+            AiohttpTransport(limits=limits) as http,
             open_peer(mode == "best", "peer.db") as peer,
         ):
             if mode == "best":  # Trip's own setting of the collector

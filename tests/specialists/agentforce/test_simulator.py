@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from orchestrator.demo.agentforce import Reply, Simulator, agent
 from orchestrator.demo.agentforce.simulator import AGENT_ID, ENDPOINT
 from orchestrator.demo.hosting import hosted
-from orchestrator.http import new_client
+from orchestrator.http import Client
 from orchestrator.specialists.agentforce.client import Agentforce
 from orchestrator.specialists.agentforce.org import Org
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
@@ -25,7 +25,7 @@ def message(sequence):
 
 @pytest.fixture
 async def api(rig):
-    async with new_client() as http, aclosing(Org(rig.settings, rig.clock)) as org:
+    async with Client() as http, aclosing(Org(rig.settings, rig.clock)) as org:
         token = await org.token()
         http.base_url = f"{rig.url}/einstein/ai-agent/v1"
         http.headers["Authorization"] = f"Bearer {token.value}"
