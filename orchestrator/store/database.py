@@ -1,5 +1,7 @@
 """Opening a database: its engine, its format and its environment."""
 
+import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from orchestrator.store.tables import MetaRow, table
 FORMAT = "1"  # the newest migration
 NOT_OURS = "TRIP_DATABASE_URL: the database was written by a newer Trip, or another program"
 _MIGRATION_LOCK = 0x7472_6970
+_WAL_TRIES = 5
 _EXAMPLES = "use sqlite:///trip.db or postgresql://user@host/database"
 # Without these, a connection to a host that vanished waits for many minutes.
 POSTGRES_OPTIONS: dict[str, Any] = {
@@ -71,8 +74,21 @@ def check_environment(connection: Connection, environment: str) -> None:
         )
 
 
-def _tune_sqlite(connection: Any, _: object) -> None:
+def _enter_wal(connection: sqlite3.Connection) -> None:
+    """Of two processes that switch a new file together, one is refused without the usual wait."""
+    for _ in range(_WAL_TRIES - 1):
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY":
+                raise
+            time.sleep(0.05)
     connection.execute("PRAGMA journal_mode=WAL")
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    _enter_wal(connection)
     connection.execute("PRAGMA synchronous=FULL")
     # Each turn touches the same few pages of its conversation: keep them, and copy them seldom.
     connection.execute("PRAGMA cache_size=-16000")
