@@ -13,7 +13,7 @@ from states.turn import Turn
 log = logging.getLogger("orchestrator.runner")
 
 # A specialist may invent any ending, and each label value is a time series.
-_OUTCOMES = {*Outcome, "case_criado", "sem_produto", "encerrado"}
+_OUTCOMES = {*Outcome, "case_criado", "sem_produto", "encerrado", "atendido"}
 
 
 @cache
