@@ -25,7 +25,8 @@ _ports = count(10_000 + 200 * (_WORKER % 100))
 
 
 def free_port():
-    for port in _ports:
+    while True:
+        port = next(_ports)
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
 
