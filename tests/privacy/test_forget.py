@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from datetime import timedelta
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from orchestrator.clock import Clock, ManualClock
 from orchestrator.privacy.forgetting import forget
@@ -161,7 +162,7 @@ async def test_an_open_tab_cannot_bring_the_conversation_back(trip, tmp_path, ki
         async with joined(url) as tab:
             await tab.say("meu e-mail é ana@example.com")
             await trip(environ, "forget", "ana@example.com")
-            with suppress(Closed):
+            with suppress(Closed, ConnectionClosed):  # the server may hang up before it is sent
                 assert (await tab.say("passeio em Roma"))[-1]["code"] == "bad_resume"
         with pytest.raises(Refused, match="bad_resume"):
             async with joined(url, resume=tab.resume):
