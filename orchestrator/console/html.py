@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from datetime import datetime
-from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -17,8 +16,9 @@ from orchestrator.console.access import COOKIE
 from orchestrator.diagram import svg
 from orchestrator.diagram.graph import machine_graph
 from orchestrator.diagram.views import MOMENTS
+from orchestrator.packaged import read_text
 
-_STYLE = files(__package__).joinpath("console.css").read_text("utf-8") + svg.STYLE
+_STYLE = read_text(__package__, "console.css") + svg.STYLE
 _DIGEST = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 HEADERS = {
     "Content-Security-Policy": f"default-src 'none'; style-src 'sha256-{_DIGEST}'; img-src data:; "

@@ -1,7 +1,5 @@
 """The demo's page, and what it asks for: sample logins, scripts, and what the simulator got."""
 
-import tomllib
-from importlib.resources import files
 from typing import Any
 
 from starlette.requests import Request
@@ -12,15 +10,16 @@ from orchestrator.channels.webchat import pages
 from orchestrator.core import Core
 from orchestrator.demo import logins
 from orchestrator.demo.agentforce import SimulatedSession, Simulator
+from orchestrator.packaged import read_text, read_toml
 
 _FRESH = {"Cache-Control": "no-store"}
 
 
 def _read(name: str) -> str:
-    return files(__package__).joinpath("static", name).read_text("utf-8")
+    return read_text(__package__, f"static/{name}")
 
 
-GUIDE = tomllib.loads(_read("guide.toml"))
+GUIDE = read_toml(__package__, "static/guide.toml")
 
 
 def _received(session: SimulatedSession) -> dict[str, Any]:

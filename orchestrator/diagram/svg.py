@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
-from importlib.resources import files
 from typing import NamedTuple
 
 from orchestrator.diagram.graph import Transition
+from orchestrator.packaged import read_text
 
-STYLE = files(__package__).joinpath("diagram.css").read_text("utf-8")
+STYLE = read_text(__package__, "diagram.css")
 LINE = 16  # the height of a line of text
 _CHARACTER = 6.3  # a generous average width, as no font can be measured here
 

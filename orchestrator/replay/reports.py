@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from orchestrator.packaged import read_text
 from orchestrator.replay.coverage import coverage_of, missed
 from orchestrator.replay.results import Message, PlayedStep, Problem, Result
 
@@ -117,7 +117,7 @@ def html(results: Sequence[Result], *, with_coverage: bool) -> str:
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
-    template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
+    template = environment.from_string(read_text(__package__, "report.html"))
     coverage = coverage_of(results) if with_coverage else {}
     page = template.render(
         results=sorted(results, key=lambda result: result.ok),

@@ -7,10 +7,10 @@ repeats without a bound, so matching takes linear time.
 """
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from orchestrator.packaged import read_toml
 
 _OPTIONAL = r"\{([a-z@,:/[-][^{}]*)\}"
 PHRASE_FILES = ("intents", "identity", "dates", "trip")
@@ -18,7 +18,7 @@ PHRASE_FILES = ("intents", "identity", "dates", "trip")
 
 @cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf-8"))
+    return read_toml(__package__, f"data/{name}.toml")
 
 
 def word_set(name: str) -> frozenset[str]:
