@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any, NamedTuple
 
 from orchestrator.catalog.spelling import Speller
 from orchestrator.catalog.words import Phrases, listed, load_data, split
+from orchestrator.packaged import read_text
 
 _SEPARATOR = re.compile(r"[,;/|()>]|\s[-–—]\s|-(?=[A-Z]{2}$)")
 _KIND_OF_PLACE = re.compile(
@@ -30,30 +32,76 @@ def bare(key: str) -> str:
     return _KIND_OF_PLACE.sub("", key)
 
 
+def _plain(name: str) -> str:
+    return " ".join(split(name))
+
+
+class Place(NamedTuple):
+    name: str  # the usual spelling
+    preposition: str | None
+    wide: bool  # holds many destinations, as a continent, a country or a state does
+    ambiguous: bool  # the spelling that was looked up is also a word or a person's name
+
+
 class Gazetteer:
     """A place's key is its usual spelling, in lower case and without accents."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
-        self.keys: dict[str, str] = {}  # by every spelling
-        for line in data["aliases"]:
-            names = [spelling(name) for name in listed(line)]
-            self.keys |= dict.fromkeys(names, names[0])
-        self._parents: dict[str, list[str]] = {}
-        for wide, members in data["within"].items():
-            parent = self._add(wide)
-            for member in listed(members):
-                self._parents.setdefault(self._add(member), []).append(parent)
-        self.countries = frozenset(
-            self._add(name) for area in data["continents"] for name in listed(data["within"][area])
-        )
-        self._also_words = frozenset(map(spelling, listed(data["also_words"])))
-        self._also_states = frozenset(map(spelling, listed(data["also_states"])))
-        self.phrases = Phrases(self.keys)
-        self.speller = Speller(self.keys)
-        self.word_speller = Speller(word for name in self.keys for word in name.split())
+        within = {wide: listed(members) for wide, members in data["within"].items()}
+        countries = [name for area in data["continents"] for name in within[area]]
+        wide = {*data["continents"], *countries, *listed(data["wide"])}
+        wide -= set(listed(data["also_cities"]))
+        prepositions = {
+            name: word for word, names in data["prepositions"].items() for name in listed(names)
+        }
+        spellings = {names[0]: names for names in map(listed, data["aliases"])}
+        self._also_words = frozenset(map(_plain, listed(data["also_words"])))
+        self._also_states = frozenset(map(_plain, listed(data["also_states"])))
+        also_names = frozenset(map(_plain, listed(data["also_names"])))
+        self.sights = frozenset(map(_plain, listed(data["sights"])))
 
-    def _add(self, name: str) -> str:
-        return self.keys.setdefault(spelling(name), spelling(name))
+        self.named: dict[str, Place] = {}  # by every spelling
+        self.keys: dict[str, str] = {}  # likewise, for the places that the search can locate
+        located = dict.fromkeys(chain(within, *within.values()))
+        for name in chain(located, listed(data["borderless"])):
+            written = [_plain(each) for each in spellings.get(name, [name])]
+            for each in written:
+                ambiguous = each in also_names or not self.is_unmistakable(each)
+                self.named[each] = Place(
+                    name, prepositions.get(name, "em"), name in wide, ambiguous
+                )
+            if name in located:
+                self.keys |= dict.fromkeys(written, written[0])
+        for name, others in data["searched_as"].items():
+            self.keys |= dict.fromkeys(map(_plain, listed(others)), self.key(name))
+
+        self._parents: dict[str, list[str]] = {}
+        for name, members in within.items():
+            parent = self.key(name)
+            for key in map(self.key, members):
+                if key != parent:  # Manhattan is searched as Nova York
+                    self._parents.setdefault(key, []).append(parent)
+        self.countries = frozenset(map(self.key, countries))
+        self.phrases = Phrases(self.keys)
+
+    @cached_property
+    def towns(self) -> frozenset[str]:
+        """Brazil's municipalities."""
+        lines = read_text(__package__, "towns.txt").splitlines()
+        return frozenset(line for line in lines if not line.startswith("#"))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those in the name of any place or town, which are therefore no typos."""
+        return frozenset(" ".join(chain(self.keys, self.named, self.towns)).split())
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.keys)
+
+    @cached_property
+    def word_speller(self) -> Speller:
+        return Speller(word for name in self.keys for word in name.split())
 
     def key(self, name: str) -> str:
         return self.keys.get(plain := spelling(name), plain)
