@@ -1,6 +1,5 @@
 """The file of simulated customers: one JSON object a line."""
 
-from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,11 +15,9 @@ from pydantic import (
 )
 
 from orchestrator.errors import SetupError
-from orchestrator.specialists.agentforce.fields import FIELDS
+from orchestrator.specialists.agentforce.fields import FIELDS, CaseField
 from states.handoff import Reason
 from states.slots import Ask
-
-_USUAL_ANSWERS = {Ask.PRODUCTS: "pode seguir assim", Ask.CONFIRM: "sim"}
 
 
 def _listed(value: Any) -> Any:
@@ -45,6 +42,26 @@ class Expectation(BaseModel):
     reason: Annotated[list[Reason], BeforeValidator(_listed), Field(min_length=1)]
     case: dict[Annotated[str, AfterValidator(_case_field)], Acceptable]
 
+    def field_of(self, slot: str) -> CaseField | None:
+        """The field that should carry this slot's value, if one is expected."""
+        for field in FIELDS:
+            if field.source == slot and any(v is not None for v in self.case.get(field.name, ())):
+                return field
+        return None
+
+    def value_of(self, slot: str) -> str | None:
+        """The first acceptable value, as the Case spells it."""
+        field = self.field_of(slot)
+        return next(str(v) for v in self.case[field.name] if v is not None) if field else None
+
+
+class Correction(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ask: Ask
+    first: Phrase  # the mistaken answer
+    then: Phrase
+
 
 class Customer(BaseModel):
     """Other keys, such as `moment` and `style`, are labels for the reader."""
@@ -54,12 +71,16 @@ class Customer(BaseModel):
     opening: Annotated[list[Phrase], BeforeValidator(_listed), Field(min_length=1)]
     says: dict[Ask, Phrase]
     expect: Expectation
+    plain: dict[Ask, Phrase] = {}
+    asides: list[Phrase] = []
+    stalls: list[Phrase] = []
+    correction: Correction | None = None
+    pieces: dict[Ask, Annotated[list[Phrase], Field(min_length=1)]] = {}
 
-    def answer(self, asks: Sequence[Ask]) -> str:
-        """Empty when the customer has nothing to say to that."""
-        phrases = _USUAL_ANSWERS | self.says
-        wanted = [Ask.HAS_ACCOUNT] if Ask.HAS_ACCOUNT in asks else asks
-        return ", ".join(phrases[ask] for ask in wanted if ask in phrases)
+    @property
+    def wants_a_person(self) -> bool:
+        """M2, in which only the identity is asked."""
+        return Reason.PERSON_REQUESTED in self.expect.reason
 
 
 def read_customers(path: Path) -> list[Customer]:

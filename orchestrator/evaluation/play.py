@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from itertools import product
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -14,30 +15,41 @@ from orchestrator.core import Core
 from orchestrator.demo import NOBODYS_NUMBER
 from orchestrator.demo.agentforce import Simulator
 from orchestrator.demo.hosting import hosted
+from orchestrator.evaluation.actor import Actor
+from orchestrator.evaluation.confirming import View
 from orchestrator.evaluation.customers import Customer
+from orchestrator.evaluation.ways import Way
 from orchestrator.understanding.model.completer import (
     Completer,
     WatchedCompleter,
 )
-from states.conversation import Channel
+from orchestrator.wording import noted
+from states.conversation import Channel, Conversation
 from states.events import CustomerWrote
+from states.slots import Ask
 from states.step import begin
-
-MOST_ANSWERS = 20
 
 
 @dataclass(slots=True)
 class Played:
     customer: Customer
+    way: Way = Way.COOPERATIVE
     reason: str | None = None
     case: dict[str, Any] = field(default_factory=dict)  # as the specialist received it
     stopped: str | None = None  # why there was no hand-off
     model_calls: list[int] = field(default_factory=list)  # in each turn
     failed_calls: int = 0
+    disturbed: bool = False
+    repeats: int = 0
+    confirmations: int = 0
     dialogue: list[str] = field(default_factory=list)
 
 
-async def play(customers: Sequence[Customer], completer: Completer | None) -> list[Played]:
+async def play(
+    customers: Sequence[Customer],
+    completer: Completer | None,
+    ways: Sequence[Way] = (Way.COOPERATIVE,),
+) -> list[Played]:
     """No setting of the caller's is read, so neither a real database nor a real org is touched."""
     clock = ManualClock(Clock().now())
     model = WatchedCompleter(completer) if completer else None
@@ -49,43 +61,50 @@ async def play(customers: Sequence[Customer], completer: Completer | None) -> li
                 "TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER,
             }
             core = assemble(environ, Parts(clock, (LocalCatalog([]), None), model))
-            results = []
+            results = [Played(customer, way) for customer, way in product(customers, ways)]
             async with core.running():
-                for number, customer in enumerate(customers):
-                    noon = datetime.combine(customer.today, time(12), LOCAL_ZONE)
+                for number, played in enumerate(results):
+                    noon = datetime.combine(played.customer.today, time(12), LOCAL_ZONE)
                     clock.advance(noon - clock.now())
                     simulator.reset()
-                    results.append(await _converse(core, simulator, model, f"e{number}", customer))
+                    await _converse(core, simulator, model, f"e{number}", played)
     return results
 
 
+def _view(conversation: Conversation) -> View:
+    listed = noted(conversation) if Ask.CONFIRM in conversation.asks else []
+    labels = {item["slot"]: item["label"] for item in listed}
+    return View(conversation.asks, conversation.slots, labels)
+
+
 async def _converse(
-    core: Core, simulator: Simulator, model: WatchedCompleter | None, id: str, customer: Customer
-) -> Played:
-    played, opening = Played(customer), iter(customer.opening)
-    conversation, last_offset = begin(id, Channel.WEBCHAT), 0
-    await core.runner.create(conversation)
-    while not simulator.sessions:
-        turn = len(played.model_calls)
-        text = next(opening, None) or customer.answer(conversation.asks)
-        if not text or turn == len(customer.opening) + MOST_ANSWERS:
-            asked = ", ".join(conversation.asks) or "nothing"
-            why = f"still asking after {turn} turns" if text else "the customer has no answer"
-            played.stopped = f"in {conversation.state}, Trip asks for {asked}; {why}"
-            break
-        await core.runner.submit(id, str(turn), CustomerWrote(text))
-        await core.runner.settle()
-        record = await core.runner.find(id)
-        assert record
-        conversation, last_offset = record.conversation, record.last_offset
-        played.model_calls.append(model.calls if model else 0)
-        if model:
-            played.failed_calls += len(model.failures)
-            model.calls, model.failures = 0, []
-    if simulator.sessions and conversation.handoff:
-        played.reason = conversation.handoff.offer.reason
+    core: Core, simulator: Simulator, model: WatchedCompleter | None, id: str, played: Played
+) -> None:
+    actor = Actor(played.customer, played.way)
+    await core.runner.create(begin(id, Channel.WEBCHAT))
+    # While it is watched, the runner does not load the conversation again for each turn.
+    async with core.runner.watch(id) as (record, _):
+        while not simulator.sessions:
+            turn, conversation = len(played.model_calls), record.conversation
+            text = actor.reply(_view(conversation))
+            if text is None:
+                asked = ", ".join(conversation.asks) or "nothing"
+                tired = f"still asking after {turn} turns"
+                why = tired if actor.is_tired else "the customer has no answer"
+                played.stopped = f"in {conversation.state}, Trip asks for {asked}; {why}"
+                break
+            await core.runner.submit(id, str(turn), CustomerWrote(text))
+            await core.runner.settle()
+            record = core.runner.current(id) or record
+            played.confirmations += Ask.CONFIRM in record.conversation.asks
+            played.model_calls.append(model.calls if model else 0)
+            if model:
+                played.failed_calls += len(model.failures)
+                model.calls, model.failures = 0, []
+    played.repeats, played.disturbed = actor.repeats, actor.disturbed
+    if simulator.sessions and (handoff := record.conversation.handoff):
+        played.reason = handoff.offer.reason
         played.case = next(iter(simulator.sessions.values())).case or {}
-    for frame in await core.store.messages(id, 1, last_offset):
+    for frame in await core.store.messages(id, 1, record.last_offset):
         message = json.loads(frame.text)
         played.dialogue.append(f"{message['author']}: {message['text']}")
-    return played

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 
 from orchestrator.evaluation.play import Played
-from orchestrator.specialists.agentforce.fields import FIELDS, Kind
-from orchestrator.text import fold
+from orchestrator.evaluation.verdicts import VERDICTS, Verdict, judge
+from orchestrator.evaluation.ways import Way
 
-Verdict = Literal["right", "wrong", "missing"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-
-_KINDS = {field.name: field.kind for field in FIELDS}
+DISTURBED = "disturbed"  # every way but the cooperative one, together
+TOLERABLE_REPEATS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +24,7 @@ class Difference:
 @dataclass(frozen=True, slots=True)
 class Miss:
     id: str
+    way: Way
     stopped: str | None
     differences: list[Difference]
     dialogue: list[str]
@@ -44,24 +43,12 @@ class Score:
     failed_model_calls: int
     turns_per_conversation: float
     model_calls_per_conversation: float
+    disturbed: int  # the customers who did depart from the cooperative way
+    repeats: int
+    repeats_per_customer: float
+    customers_over_2_repeats: int
+    confirmations: int
     misses: list[Miss]
-
-
-def _comparable(name: str, value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    match _KINDS.get(name):
-        case Kind.TEXT | Kind.LINES:
-            return fold(value).split()
-        case Kind.MULTIPICKLIST:
-            return set(value.split(";"))
-    return value.lower() if name == "SuppliedEmail" else value
-
-
-def _judge(name: str, expected: Sequence[Any], got: Any) -> Verdict:
-    if _comparable(name, got) in [_comparable(name, value) for value in expected]:
-        return "right"
-    return "missing" if got is None else "wrong"
 
 
 def score(plays: Sequence[Played]) -> Score:
@@ -72,13 +59,15 @@ def score(plays: Sequence[Played]) -> Score:
         wanted: dict[str, Sequence[Any]] = {"reason": expect.reason, **expect.case}
         differences = []
         for name, expected in wanted.items():
-            verdict = _judge(name, expected, got.get(name))
+            verdict = judge(name, expected, got.get(name))
             fields[name][verdict] += 1
             if verdict != "right":
                 differences.append(Difference(name, verdict, expected, got.get(name)))
         if differences:
-            misses.append(Miss(played.customer.id, played.stopped, differences, played.dialogue))
+            id, way = played.customer.id, played.way
+            misses.append(Miss(id, way, played.stopped, differences, played.dialogue))
     calls = [count for played in plays for count in played.model_calls]
+    repeats = [played.repeats for played in plays]
     return Score(
         customers=len(plays),
         wholly_right=len(plays) - len(misses),
@@ -91,5 +80,19 @@ def score(plays: Sequence[Played]) -> Score:
         failed_model_calls=sum(played.failed_calls for played in plays),
         turns_per_conversation=len(calls) / len(plays),
         model_calls_per_conversation=sum(calls) / len(plays),
+        disturbed=sum(played.disturbed for played in plays),
+        repeats=sum(repeats),
+        repeats_per_customer=sum(repeats) / len(plays),
+        customers_over_2_repeats=sum(count > TOLERABLE_REPEATS for count in repeats),
+        confirmations=sum(played.confirmations for played in plays),
         misses=misses,
     )
+
+
+def score_ways(plays: Sequence[Played]) -> dict[str, Score]:
+    """Each way that was played, the cooperative one first, and then the disturbed ones together."""
+    groups: dict[str, list[Played]] = {Way.COOPERATIVE: []}
+    for played in plays:
+        groups.setdefault(played.way, []).append(played)
+    groups[DISTURBED] = [played for played in plays if played.way is not Way.COOPERATIVE]
+    return {name: score(group) for name, group in groups.items() if group}

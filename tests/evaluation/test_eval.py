@@ -3,9 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.cli import main
+from orchestrator.evaluation import parallel
+from orchestrator.evaluation.actor import MOST_ANSWERS
 from orchestrator.evaluation.customers import Customer, read_customers
-from orchestrator.evaluation.play import MOST_ANSWERS, play
+from orchestrator.evaluation.play import play
 from orchestrator.evaluation.scores import score
+from orchestrator.evaluation.ways import Way
 from orchestrator.understanding.model.completer import ModelFailed
 from tests.support.model_servers import ScriptedModel
 
@@ -56,9 +60,10 @@ async def test_each_customer_lives_on_their_own_day():
 
 
 async def test_a_customer_who_never_reaches_the_handoff_is_a_miss():
-    circling = ANA | {"opening": ["oi"], "says": {"request": "oi"}}
+    circling = ANA | {"opening": ["oi"], "says": {}, "plain": {"request": "oi"}}
     result = await scored(ANA | {"says": {}}, circling)
     assert (result.wholly_right, result.handed_off, result.turns) == (0, 0, 2 + MOST_ANSWERS)
+    assert (result.repeats, result.customers_over_2_repeats) == (MOST_ANSWERS, 1)
     assert "accept_offer; the customer has no answer" in result.misses[0].stopped
 
 
@@ -73,10 +78,39 @@ async def test_the_command_reads_a_windows_file_and_leaves_the_database_alone(tr
     lines = [json.dumps(ANA), "", json.dumps(expecting(Nome__c="Bia") | {"id": "bia"})]
     (tmp_path / "set.jsonl").write_text("\r\n".join(lines), "utf-8-sig")
     ran = await trip({"TRIP_DATABASE_URL": "sqlite:///mine.db"}, "eval", "set.jsonl")
-    assert 'bia: Nome__c is "Ana Lúcia"; expected "Bia"\n' in ran.out
+    assert '[cooperative] bia: Nome__c is "Ana Lúcia"; expected "Bia"\n' in ran.out
     assert "Cases wholly right: 1 of 2 (50.0%)" in ran.out
     assert json.loads((await trip({}, "eval", "set.jsonl", "--json")).out)["wholly_right"] == 1
     assert [path.name for path in tmp_path.iterdir()] == ["set.jsonl"]
+
+
+async def test_the_ways_can_be_chosen(trip, tmp_path):
+    (tmp_path / "set.jsonl").write_text(json.dumps(ANA))
+
+    async def played(*words):
+        result = json.loads((await trip({}, "eval", "set.jsonl", "--json", *words)).out)
+        ways = result.pop("ways")
+        assert result == {"model": None} | next(iter(ways.values()))
+        return list(ways)
+
+    assert await played() == [*Way, "disturbed"]
+    assert await played("--ways", "cooperative") == ["cooperative"]
+    assert await played("--ways", "stalling,split") == ["stalling", "split", "disturbed"]
+    assert await played("--ways", "split,cooperative") == ["cooperative", "split", "disturbed"]
+
+
+def test_an_unknown_way_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["eval", "set.jsonl", "--ways", "rude"])
+    assert "choose from cooperative, questions" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_several_processes_give_the_same_result(monkeypatch):
+    customers = read_customers(SHIPPED)[:3]
+    alone = parallel.play_on_all_cores(customers, list(Way))
+    monkeypatch.setattr(parallel, "PLAYS_WORTH_A_PROCESS", 1)
+    assert score(parallel.play_on_all_cores(customers, list(Way))) == score(alone)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +119,8 @@ async def test_the_command_reads_a_windows_file_and_leaves_the_database_alone(tr
         ("{", "each line must be one whole JSON object"),
         (json.dumps(ANA | {"today": "ontem"}), "today: "),
         (json.dumps(ANA | {"says": {"nome": "Ana"}}), "says.nome: "),
+        (json.dumps(ANA | {"correction": {"ask": "name"}}), "correction.first: "),
+        (json.dumps(ANA | {"pieces": {"name": []}}), "pieces.name: "),
         (json.dumps(expecting(Nome="Ana")), "expect.case.Nome: not a field of the Case"),
     ],
 )
