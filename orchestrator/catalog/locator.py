@@ -89,6 +89,8 @@ class Locator:
                 return known.key(text)
             if stem(text) in vocabulary().speller or stem(text) in self._index.speller:
                 continue  # a real word is no typo
+            if text in known.named or text in known.towns:
+                continue  # nor is a real place: Santa Maria is not Santa Marta
             meant = set(map(known.key, mend(text, known.speller, self._index.place_speller)))
             if len(meant) == 1:
                 return meant.pop()
@@ -104,7 +106,7 @@ class Locator:
         """The word as typed, unless it is unknown and just one sense is a slip away."""
         spellers = vocabulary().speller, self._index.speller
         place_words = gazetteer().word_speller
-        if word in place_words or word in self._index.places:
+        if word in gazetteer().words or word in self._index.places:
             return word
         if any(stem(word) in speller for speller in spellers):
             return word

@@ -3,7 +3,9 @@ from collections import Counter
 import pytest
 
 from orchestrator.catalog.places import Place, gazetteer, spelling
+from orchestrator.catalog.search import LocalCatalog
 from orchestrator.catalog.words import listed, load_data, split
+from states.products import Product, Query
 
 DATA = load_data("places.toml")
 
@@ -52,3 +54,19 @@ def test_every_fact_is_about_a_listed_place_and_given_once():
     for name in listed(DATA["also_words"]) + listed(DATA["also_names"]):
         assert known.named[spelling(name)].ambiguous
     assert all(key in known.around(key) for key in known.keys.values())  # a cycle would not end
+
+
+@pytest.mark.parametrize(
+    ("asked", "name", "destination", "found"),
+    [
+        ("Sabará", "Passeio de camelo", "Saara", False),
+        ("Santa Maria", "Passeio de barco", "Santa Marta", False),
+        ("Barreirinha", "Passeio de barco", "Barreirinhas", False),
+        ("Cajazeiras", "Bate-volta a Cajazeiras", "João Pessoa", True),
+        ("Belém", "Torre de Belém", "Lisboa", True),
+        ("Saara", "Noite no Saara", "Marrakech", True),
+    ],
+)
+async def test_a_real_place_is_searched_as_written(asked, name, destination, found):
+    catalog = LocalCatalog([Product("it", name, destination)])
+    assert bool((await catalog.search(Query(None, (asked,)))).fits) is found
