@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 export LITELLM_LOCAL_MODEL_COST_MAP := True
 export NO_GCE_CHECK := true
 
-.PHONY: run test check install bench diagrams lock
+.PHONY: run test check install bench train lock
 
 run: $(INSTALLED)
 	$(BIN)/trip demo
@@ -24,6 +24,9 @@ install: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tests.benchmarks
+
+train: $(INSTALLED)
+	$(BIN)/python -m orchestrator.understanding.rules.learned.training
 
 # Needs uv.
 lock:

@@ -174,7 +174,7 @@ def _pick_understanding(
 ) -> tuple[Understander, Writer | None]:
     if completer is None:
         return rules, None
-    from orchestrator.understanding.model.understander import AssistedRules
+    from orchestrator.understanding.model.reader import ModelReader
     from orchestrator.understanding.model.writer import ModelWriter
 
-    return AssistedRules(rules, completer), ModelWriter(completer, settings.brand)
+    return ModelReader(rules, completer), ModelWriter(completer, settings.brand)

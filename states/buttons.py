@@ -34,6 +34,8 @@ _INTENTS = {
     Action.PLAN: Intent.PLAN,
     Action.ANSWER: Intent.INFORM,
     Action.END: Intent.GOODBYE,
+    Action.BACK: Intent.BACK,
+    Action.FIX: Intent.INFORM,
 }
 
 
@@ -45,6 +47,7 @@ def reading_of(button: ButtonPressed) -> Reading:
         plan=PlanKind.CUSTOM_TOUR if action is Action.PLAN else None,
         add=(value,) if action is Action.ADD else (),
         remove=(value,) if action is Action.REMOVE else (),
+        disowned=tuple(ask for ask in Ask if action is Action.FIX and ask == value),
         source=Source.BUTTON,
     )
 

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from states.events import Caller, Login
 from states.handoff import Handoff, Offer
-from states.products import Plan, Product, Query
+from states.products import PAGE_SIZE, Plan, Product, Query
 from states.replies import Reply
 from states.slots import Ask, Slots, Source
 
@@ -34,6 +34,26 @@ class Cause(StrEnum):
     ESCALATED = auto()
 
 
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """An earlier message of the customer's, and what Trip had asked."""
+
+    asks: tuple[Ask, ...]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """The trip as it stood before a change that the customer may undo."""
+
+    slots: Slots  # without the identity
+    unsure: tuple[str, ...] = ()
+    briefing: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    plan: Plan | None = None
+    offer: Offer | None = None
+
+
 @dataclass(frozen=True)
 class Conversation:
     id: str
@@ -46,7 +66,10 @@ class Conversation:
 
     slots: Slots = field(default_factory=Slots)
     sources: dict[str, Source] = field(default_factory=dict)
-    briefing: tuple[str, ...] = ()
+    unsure: tuple[str, ...] = ()  # slots to confirm before a hand-off
+    recent: tuple[Exchange, ...] = ()
+    briefing: tuple[str, ...] = ()  # the request, in the customer's words
+    notes: tuple[str, ...] = ()  # wishes and questions that Trip said it would pass on
     remark: str = ""  # the last thing that Trip could not help with: M2's likely topic
     summary: str | None = None  # the model's; dropped when a value that it may hold changes
     trip_sent: bool = False  # so the next request starts a new trip
@@ -55,8 +78,12 @@ class Conversation:
     request_text: str = ""  # set while a typed request is being searched
     search_failed: bool = False
     shown: tuple[Product, ...] = ()
+    on_screen: int = PAGE_SIZE  # how many of them the last search gave
+    plan_listed: bool = False  # the last list that the customer saw was the plan, not cards
+    browsed: str | None = None  # a place that is being looked at, and is not part of the trip
     empty_search: str | None = None
     plan: Plan | None = None
+    undo: Request | None = None
 
     offer: Offer | None = None  # made, and not yet answered
     handoff: Handoff | None = None  # the current one, or the last

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from states.conversation import Exchange
 from states.handoff import CloseReason, Envelope, Line, Match, Session
-from states.products import Product, Query
+from states.products import PAGE_SIZE, Product, Query
 from states.slots import Ask, Slots
 
 
 @dataclass(frozen=True, slots=True)
 class Understand:
-    """Read the message: rules, then the model if words are left"""
+    """Read the message; a configured model reads all but the plainest"""
 
     text: str
     asks: tuple[Ask, ...] = ()  # what Trip's last message asked for, in order
@@ -18,6 +19,10 @@ class Understand:
     shown: tuple[Product, ...] = ()  # the latest cards first, in the order displayed
     chosen: tuple[Product, ...] = ()
     caller_summary: str = ""
+    on_screen: int = PAGE_SIZE  # how many of `shown` the last search gave
+    plan_listed: bool = False  # the last list that the customer saw was `chosen`, not cards
+    recent: tuple[Exchange, ...] = ()  # oldest first
+    summary: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +34,7 @@ class Search:
 
 @dataclass(frozen=True, slots=True)
 class WriteReply:
-    """Have the model word the reply and the summary"""
+    """Have the model word the reply"""
 
     situation: Literal["found", "nothing_fits"]
     text: str  # the customer's request

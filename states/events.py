@@ -44,6 +44,8 @@ class Action(StrEnum):
     PLAN = auto()
     ANSWER = auto()  # value: a key of states.buttons.ANSWERS
     END = auto()
+    BACK = auto()
+    FIX = auto()  # value: the question to put again
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +117,7 @@ class ReplyWritten:
     """The model has written"""
 
     reply: str | None = None  # None: the template stands
-    summary: str | None = None
+    summary: str | None = None  # only in stored journals: a reading brings the summary
 
 
 @dataclass(frozen=True, slots=True)

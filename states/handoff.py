@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from states.products import Product
-from states.slots import Slots
+from states.slots import Ask, Slots
 
 
 class Moment(StrEnum):
@@ -85,6 +85,7 @@ class Envelope:
     chosen: tuple[Product, ...] = ()
     considered: tuple[Product, ...] = ()  # shown and not chosen
     briefing: tuple[str, ...] = ()  # the request in the customer's own words
+    notes: tuple[str, ...] = ()  # the customer's further wishes and questions
     empty_search: str | None = None
     issue: PendingIssue | None = None
     written_summary: str | None = None  # the model's, already checked
@@ -185,6 +186,7 @@ class Handoff:
     account: Account | None = None  # None until it has been looked up
     asked: tuple[str, ...] = ()  # optional questions that are not to be put again
     failed_tries: tuple[str, ...] = ()  # one entry for each failed try at a value
+    questions: tuple[tuple[Ask, ...], ...] = ()  # the latest ones put, for going back
     line: Line = Line.FIRST
     session: Session | None = None
     silent_turns: int = 0
@@ -192,6 +194,7 @@ class Handoff:
     answered: bool = False  # the specialist has said something in this session
     deadline: datetime | None = None
     result: Result | None = None
+    outcome: str = ""  # the lead's, once there is a result
 
 
 class Outcome(StrEnum):

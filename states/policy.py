@@ -83,13 +83,26 @@ def missing(slots: Slots, asks: tuple[Ask, ...]) -> tuple[Ask, ...]:
     return tuple(ask for ask in asks if not slots.answers(ask))
 
 
+def unanswered(conversation: Conversation) -> tuple[Ask, ...]:
+    """What is left of the last question."""
+    return missing(conversation.slots, conversation.asks)
+
+
+def _given_up(handoff: Handoff, ask: Ask) -> bool:
+    return ask in OPTIONAL_ASKS and (ask in handoff.asked or exhausted(handoff, (ask,)))
+
+
 def exhausted(handoff: Handoff, asks: tuple[Ask, ...]) -> bool:
     return any(handoff.failed_tries.count(ask) >= MOST_TRIES for ask in asks)
 
 
 def identity_question(slots: Slots, handoff: Handoff) -> tuple[Ask, ...]:
     """The next question about who the customer is; empty once they are identified."""
-    if slots.has_account is None and slots.email is None and Ask.HAS_ACCOUNT not in handoff.asked:
+    if (
+        slots.has_account is None
+        and slots.email is None
+        and not _given_up(handoff, Ask.HAS_ACCOUNT)
+    ):
         return (Ask.HAS_ACCOUNT, Ask.EMAIL)
     if slots.account_type is None:
         repair_email = slots.email is None and Ask.EMAIL in handoff.failed_tries
@@ -102,13 +115,23 @@ def case_question(slots: Slots, handoff: Handoff) -> tuple[Ask, ...]:
     if handoff.offer.moment is Moment.M2 or handoff.partial:
         return ()
     for group in ((*TRIP_REQUIRED, Ask.TRAVELLERS), BOOKINGS):
-        if asks := tuple(ask for ask in missing(slots, group) if ask not in handoff.asked):
+        if asks := tuple(ask for ask in missing(slots, group) if not _given_up(handoff, ask)):
             return asks
     return ()
 
 
+def confirms_values(conversation: Conversation) -> bool:
+    """`confirm` also asks for leave to go on without a value, which comes first."""
+    handoff = conversation.handoff
+    if conversation.asks != (Ask.CONFIRM,) or handoff is None:
+        return False
+    return not case_question(conversation.slots, handoff)
+
+
 def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) -> Envelope:
-    slots, offer = conversation.slots, handoff.offer
+    # A lead may be pushed as it stands. Of its unconfirmed values it keeps only the contacts.
+    slots = conversation.slots.without(set(conversation.unsure) - {"email", "phone"})
+    offer = handoff.offer
     required = (*identity_required(slots), *TRIP_REQUIRED)
     chosen = conversation.plan.products if conversation.plan else ()
     chosen_ids = {product.id for product in chosen}
@@ -126,10 +149,10 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         chosen=chosen,
         considered=tuple(p for p in conversation.shown if p.id not in chosen_ids),
         briefing=conversation.briefing,
+        notes=conversation.notes,
         empty_search=conversation.empty_search,
         issue=offer.issue,
-        # The model summarised a request; M2 and M4 are about what happened afterwards.
-        written_summary=conversation.summary if offer.moment in (Moment.M1, Moment.M3) else None,
+        written_summary=conversation.summary,
         confirmed=tuple(ask for ask in required if slots.answers(ask)),
         pending=missing(slots, required),
     )

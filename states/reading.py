@@ -1,11 +1,11 @@
-"""What Trip made of one message or button. Rules and the model share this closed vocabulary."""
+"""What Trip made of one message or button. Every reader ends in this closed vocabulary."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Literal
 
 from states.products import PlanKind
-from states.slots import Rejection, Slots, Source
+from states.slots import Ask, Rejection, Slots, Source
 
 
 class Intent(StrEnum):
@@ -29,6 +29,13 @@ class Intent(StrEnum):
     GREETING = auto()
     THANKS = auto()
     GOODBYE = auto()
+    WAIT = auto()  # "pera aí"
+    BACK = auto()  # the question before, or the last change undone
+    REPEAT = auto()
+    MENU = auto()
+    SHOW_PLAN = auto()
+    NOTE = auto()  # a wish for whoever arranges the trip
+    REMARK = auto()  # small talk, or an opinion
     UNKNOWN = auto()
 
 
@@ -42,6 +49,10 @@ class Topic(StrEnum):
     PAYMENT = auto()
     CANCELLATION = auto()
     HOW_LONG = auto()  # until the specialist answers
+    PRODUCT = auto()
+    MAY_I_ASK = auto()
+    AFTER_SALES = auto()
+    UPSET = auto()
     OTHER = auto()
 
 
@@ -49,7 +60,11 @@ class Topic(StrEnum):
 class Reading:
     intent: Intent = Intent.UNKNOWN
     values: Slots = field(default_factory=Slots)  # only what this message says; with any intent
+    unsure: tuple[str, ...] = ()  # slots to confirm: given here, or put in doubt
     rejected: tuple[Rejection, ...] = ()
+    doubt: Intent | None = None  # what was perhaps meant, and needs a sure reading
+    disowned: tuple[Ask, ...] = ()  # called wrong, with no new value: "errei o e-mail"
+    browses: bool = False  # looks at a place without going there: "e em Paris, tem o quê?"
     corrects: bool = False  # amends what was said before: "na verdade..."
     follows_on: bool = False  # carries the last request over: "e em Roma?"
     dropped_places: tuple[str, ...] = ()  # known destinations that are no longer wanted
@@ -57,11 +72,14 @@ class Reading:
     add: tuple[str, ...] = ()  # product ids
     remove: tuple[str, ...] = ()
     topic: Topic = Topic.OTHER
+    also_asks: bool = False  # a side question on the topic comes with another intent
+    also_notes: bool = False  # and so may a wish
     language: Literal["pt", "en", "es"] = "pt"
-    unread: tuple[str, ...] = ()  # meaningful words that no rule accounted for
+    unread: tuple[str, ...] = ()  # uncommon words that gave no value; they may be names
     source: Source = Source.RULES  # of the intent, and of values not listed below
     from_model: tuple[str, ...] = ()  # slots that the model filled
     model_called: bool = False
+    summary: str | None = None  # the model's, of the request so far; already checked
 
     @property
     def faults(self) -> tuple[Rejection, ...]:

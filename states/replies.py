@@ -26,6 +26,7 @@ class Reply:
     opening: tuple[str, ...] = ()  # phrase names
     written: str | None = None  # the model's words, in place of the last opening phrase
     noted: tuple[str, ...] = ()  # slots to repeat back
+    corrected: tuple[str, ...] = ()  # those of them that replace an earlier value
     rejected: tuple[Rejection, ...] = ()
     phrases: tuple[str, ...] = ()
     asks: tuple[Ask, ...] = ()

@@ -1,7 +1,7 @@
-"""What Trip can know about a customer and a trip, and how new values replace old ones."""
+"""What Trip can know about a customer and a trip."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, fields
 from datetime import date, time
 from decimal import Decimal
 from enum import StrEnum, auto
@@ -74,58 +74,112 @@ class Budget:
     currency: str | None = None  # ISO 4217
 
 
+class Kind(StrEnum):
+    """The sort of value that a slot holds, which decides how it is read and shown."""
+
+    YES_NO = auto()
+    CHOICE = auto()
+    NAME = auto()
+    COMPANY = auto()
+    EMAIL = auto()
+    PHONE = auto()  # digits, with the country code
+    CNPJ = auto()  # 14 characters, upper case
+    CODE = auto()
+    PLACE = auto()
+    TEXT = auto()
+    DATE = auto()
+    PERIOD = auto()  # a time that names no day, with its preposition: "em maio"
+    TIME = auto()
+    COUNT = auto()
+    MONEY = auto()
+
+
+class Group(StrEnum):
+    """Slots that are kept or dropped together when the customer's request changes."""
+
+    IDENTITY = auto()
+    PLACE = auto()
+    DATES = auto()
+    PARTY = auto()
+    BOOKINGS = auto()
+    PRODUCT = auto()
+    WISHES = auto()
+    TRANSFER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    kind: Kind
+    group: Group
+    ask: Ask | None = None  # the question that it answers
+    personal: bool = False  # hidden from staff and from the model, and replaced in exports
+
+
+def _slot(
+    kind: Kind, group: Group, ask: Ask | None = None, *, personal: bool = False, many: bool = False
+) -> Any:
+    return field(default=() if many else None, metadata={"slot": Slot(kind, group, ask, personal)})
+
+
 @dataclass(frozen=True, slots=True)
 class Slots:
-    """Validated values. None, or an empty tuple, means unknown."""
+    """Every slot, declared once. Values are validated; None, or an empty tuple, means unknown."""
 
-    has_account: bool | None = None
-    account_type: AccountType | None = None
-    name: str | None = None
-    email: str | None = None
-    phone: str | None = None  # digits, with the country code
-    company: str | None = None
-    cnpj: str | None = None  # 14 characters, upper case
+    has_account: bool | None = _slot(Kind.YES_NO, Group.IDENTITY, Ask.HAS_ACCOUNT)
+    account_type: AccountType | None = _slot(Kind.CHOICE, Group.IDENTITY, Ask.ACCOUNT_TYPE)
+    name: str | None = _slot(Kind.NAME, Group.IDENTITY, Ask.NAME, personal=True)
+    email: str | None = _slot(Kind.EMAIL, Group.IDENTITY, Ask.EMAIL, personal=True)
+    phone: str | None = _slot(Kind.PHONE, Group.IDENTITY, Ask.PHONE, personal=True)
+    company: str | None = _slot(Kind.COMPANY, Group.IDENTITY, Ask.COMPANY, personal=True)
+    cnpj: str | None = _slot(Kind.CNPJ, Group.IDENTITY, Ask.CNPJ, personal=True)
 
-    destination: str | None = None
-    destination_preposition: str | None = None  # "na" of "na Capadócia", for natural sentences
-    extra_destinations: tuple[str, ...] = ()
-    start_date: date | None = None
-    period: str | None = None  # a time that names no day, with its preposition: "em maio"
-    adults: int | None = None
-    children: int | None = None
-    party_size: int | None = None  # "4 pessoas": a total that does not say who is a child
-    flights_bought: Booked | None = None
-    lodging_booked: Booked | None = None
+    destination: str | None = _slot(Kind.PLACE, Group.PLACE, Ask.DESTINATION)
+    # "na" of "na Capadócia", for natural sentences
+    destination_preposition: str | None = _slot(Kind.TEXT, Group.PLACE, Ask.DESTINATION)
+    extra_destinations: tuple[str, ...] = _slot(Kind.PLACE, Group.PLACE, Ask.DESTINATION, many=True)
+    start_date: date | None = _slot(Kind.DATE, Group.DATES, Ask.START_DATE)
+    end_date: date | None = _slot(Kind.DATE, Group.DATES, Ask.START_DATE)
+    period: str | None = _slot(Kind.PERIOD, Group.DATES, Ask.START_DATE)
+    adults: int | None = _slot(Kind.COUNT, Group.PARTY, Ask.TRAVELLERS)
+    children: int | None = _slot(Kind.COUNT, Group.PARTY, Ask.TRAVELLERS)
+    # "4 pessoas": a total that does not say who is a child
+    party_size: int | None = _slot(Kind.COUNT, Group.PARTY, Ask.TRAVELLERS)
+    flights_bought: Booked | None = _slot(Kind.CHOICE, Group.BOOKINGS, Ask.FLIGHTS_BOUGHT)
+    lodging_booked: Booked | None = _slot(Kind.CHOICE, Group.BOOKINGS, Ask.LODGING_BOOKED)
 
-    product: str | None = None  # "passeio de balão"; None for words as vague as "passeios"
-    services: tuple[Service, ...] = ()
-    budget: Budget | None = None
-    has_itinerary: bool | None = None
-    preference: Preference | None = None
-    has_special_needs: bool | None = None
-    special_needs: str | None = None
-    booking_id: str | None = None
+    # "passeio de balão"; None for words as vague as "passeios"
+    product: str | None = _slot(Kind.TEXT, Group.PRODUCT)
+    services: tuple[Service, ...] = _slot(Kind.CHOICE, Group.PRODUCT, many=True)
+    budget: Budget | None = _slot(Kind.MONEY, Group.WISHES)
+    has_itinerary: bool | None = _slot(Kind.YES_NO, Group.WISHES)
+    preference: Preference | None = _slot(Kind.CHOICE, Group.WISHES)
+    has_special_needs: bool | None = _slot(Kind.YES_NO, Group.PARTY)
+    special_needs: str | None = _slot(Kind.TEXT, Group.PARTY, personal=True)
+    booking_id: str | None = _slot(Kind.CODE, Group.WISHES, personal=True)
 
-    outbound_from: str | None = None
-    outbound_to: str | None = None
-    outbound_date: date | None = None
-    outbound_time: time | None = None
-    return_from: str | None = None
-    return_to: str | None = None
-    return_date: date | None = None
-    return_time: time | None = None
-    small_bags: int | None = None
-    large_bags: int | None = None
+    outbound_from: str | None = _slot(Kind.TEXT, Group.TRANSFER)
+    outbound_to: str | None = _slot(Kind.TEXT, Group.TRANSFER)
+    outbound_date: date | None = _slot(Kind.DATE, Group.TRANSFER)
+    outbound_time: time | None = _slot(Kind.TIME, Group.TRANSFER)
+    return_from: str | None = _slot(Kind.TEXT, Group.TRANSFER)
+    return_to: str | None = _slot(Kind.TEXT, Group.TRANSFER)
+    return_date: date | None = _slot(Kind.DATE, Group.TRANSFER)
+    return_time: time | None = _slot(Kind.TIME, Group.TRANSFER)
+    small_bags: int | None = _slot(Kind.COUNT, Group.TRANSFER)
+    large_bags: int | None = _slot(Kind.COUNT, Group.TRANSFER)
 
     def known(self) -> dict[str, Any]:
         return {
             name: value
-            for name in SLOT_NAMES
+            for name in SLOTS
             if (value := getattr(self, name)) is not None and value != ()
         }
 
     def only(self, names: Iterable[str]) -> "Slots":
         return Slots(**{name: getattr(self, name) for name in names})
+
+    def without(self, names: Iterable[str]) -> "Slots":
+        return self.only(SLOTS.keys() - names)
 
     @property
     def travellers(self) -> int | None:
@@ -134,16 +188,36 @@ class Slots:
             return self.party_size
         return self.adults + (self.children or 0)
 
+    @property
+    def places(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.destination, *self.extra_destinations)))
+
     def answers(self, ask: Ask) -> bool:
         if ask is Ask.TRAVELLERS:
             return self.adults is not None
         return getattr(self, ask, None) is not None
 
 
-SLOT_NAMES = tuple(field.name for field in fields(Slots))
-IDENTITY_SLOTS = SLOT_NAMES[: SLOT_NAMES.index("destination")]
-TRIP_SLOTS = SLOT_NAMES[len(IDENTITY_SLOTS) :]
-TRANSFER_SLOTS = SLOT_NAMES[SLOT_NAMES.index("outbound_from") :]
+SLOTS: dict[str, Slot] = {each.name: each.metadata["slot"] for each in fields(Slots)}
+
+
+def slots_in(*groups: Group) -> tuple[str, ...]:
+    return tuple(name for name, slot in SLOTS.items() if slot.group in groups)
+
+
+def slots_asked_by(asks: Collection[Ask]) -> tuple[str, ...]:
+    return tuple(name for name, slot in SLOTS.items() if slot.ask in asks)
+
+
+def asks_for(names: Collection[str]) -> tuple[Ask, ...]:
+    """The questions that these slots answer."""
+    asks = (slot.ask for name, slot in SLOTS.items() if name in names)
+    return tuple(dict.fromkeys(filter(None, asks)))
+
+
+IDENTITY_SLOTS = slots_in(Group.IDENTITY)
+TRIP_SLOTS = tuple(name for name in SLOTS if name not in IDENTITY_SLOTS)
+PERSONAL_SLOTS = tuple(name for name, slot in SLOTS.items() if slot.personal)
 
 
 class Why(StrEnum):
@@ -154,6 +228,7 @@ class Why(StrEnum):
     NEEDS_DAY = auto()
     NEEDS_AREA_CODE = auto()
     AMBIGUOUS = auto()
+    NEEDS_NUMBER = auto()  # an area code alone
     TOO_LONG = auto()
     NOT_IN_MESSAGE = auto()  # the model's; never shown to the customer
     SET_BY_LOGIN = auto()
@@ -164,43 +239,3 @@ class Rejection:
     slot: str  # a slot's name, or "travellers"
     why: Why
     source: Source = Source.RULES
-
-
-def merge(old: Slots, new: Slots) -> Slots:
-    """Lay new values over old ones, dropping the old values that they contradict."""
-    changes = new.known()
-    if not changes:
-        return old
-    destination = new.destination or old.destination
-    places = dict.fromkeys((*old.extra_destinations, *new.extra_destinations))
-    if destination is None and places:
-        destination = changes["destination"] = next(iter(places))
-    changes["extra_destinations"] = tuple(place for place in places if place != destination)
-    changes["services"] = tuple(dict.fromkeys((*old.services, *new.services)))
-    if destination != old.destination:
-        changes["destination_preposition"] = new.destination_preposition
-    if new.start_date and old.start_date:
-        changes["period"] = new.period
-        if old.outbound_date == old.start_date:
-            changes.setdefault("outbound_date", new.start_date)
-    if new.has_special_needs is False:
-        changes["special_needs"] = None
-    return replace(old, **changes | _party(old, new))
-
-
-def _party(old: Slots, new: Slots) -> dict[str, Any]:
-    """Keep the total and its split consistent, without guessing either."""
-    if new.adults is None and new.children is None:
-        if new.party_size is None or new.party_size == old.travellers:
-            return {}
-        return {"adults": None, "children": None}
-    adults, children = new.adults, new.children
-    total = new.party_size or (old.party_size if old.adults is None else None)
-    if children is None:
-        # A party restated as adults only has no children; a first count of adults completes it.
-        children = (old.children or 0) if old.adults is None else 0
-    elif adults is None:
-        adults = total - children if total and total > children else old.adults
-    if adults is not None:
-        total = new.party_size if new.party_size == adults + children else None
-    return {"adults": adults, "children": children, "party_size": total}

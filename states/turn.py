@@ -34,6 +34,10 @@ class Turn:
     marks: list[str] = field(default_factory=list)  # milestones, for the funnel and the metrics
     lead: Lead | None = None
     follow_up: str | None = None
+    before: Conversation = field(init=False)  # as the step found it
+
+    def __post_init__(self) -> None:
+        self.before = self.conversation
 
     def event_as(self, kind: type[E]) -> E:
         assert isinstance(self.event, kind)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from orchestrator.console.masks import HIDDEN, PERSONAL_SLOTS, Masks
+from orchestrator.console.masks import HIDDEN, Masks
 from states import effects as fx
 from states import events as ev
 from states.handoff import Answer
 from states.products import Product
 from states.reading import Reading
-from states.slots import Budget, Slots, Why
+from states.slots import PERSONAL_SLOTS, Budget, Slots, Why
 
 Fact = tuple[str, str]
 
@@ -17,6 +17,7 @@ _WHY = {
     Why.PAST: "the date has passed",
     Why.NEEDS_DAY: "it names no day",
     Why.NEEDS_AREA_CODE: "it has no area code",
+    Why.NEEDS_NUMBER: "it is only an area code",
     Why.AMBIGUOUS: "it is ambiguous",
     Why.TOO_LONG: "it is too long",
     Why.NOT_IN_MESSAGE: "it is not in the message",
@@ -101,6 +102,7 @@ class Facts:
         yield "Removes", ", ".join(reading.remove)
         for fault in reading.rejected:
             yield "Rejected", f"{fault.slot} (by {fault.source}): {_WHY.get(fault.why, fault.why)}"
+        yield "Unsure", ", ".join(filter(None, (*reading.unsure, reading.doubt)))
         # These words have lost the capitals and neighbours by which a name is recognised.
         yield "Not read", self.secret(" ".join(reading.unread))
         yield "Model", "called" if reading.model_called else ""

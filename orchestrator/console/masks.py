@@ -6,7 +6,6 @@ from orchestrator.privacy.fakes import Fakes
 from states.slots import Slots
 
 HIDDEN = "•••"
-PERSONAL_SLOTS = ("name", "email", "phone", "company", "cnpj", "special_needs", "booking_id")
 
 
 class Masks(Fakes):

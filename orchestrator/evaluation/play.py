@@ -19,11 +19,11 @@ from orchestrator.evaluation.actor import Actor
 from orchestrator.evaluation.confirming import View
 from orchestrator.evaluation.customers import Customer
 from orchestrator.evaluation.ways import Way
+from orchestrator.recap import noted
 from orchestrator.understanding.model.completer import (
     Completer,
     WatchedCompleter,
 )
-from orchestrator.wording import noted
 from states.conversation import Channel, Conversation
 from states.events import CustomerWrote
 from states.slots import Ask

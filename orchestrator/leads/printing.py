@@ -73,7 +73,7 @@ def conversation(found: Referenced) -> list[str]:
             "Channel": known.channel,
             "Partner": known.whitelabel,
             "Request": describe_request(known.slots),
-            "In their words": "\n".join(map(one_line, known.briefing)),
+            "In their words": "\n".join(map(one_line, (*known.briefing, *known.notes))),
             "Chosen": known.plan and "\n".join(one_line(p.name) for p in known.plan.products),
             "Contact": "\n".join(contact_lines(known.slots)),
         }

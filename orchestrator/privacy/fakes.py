@@ -10,6 +10,7 @@ from itertools import cycle
 
 from stdnum.br import cnpj, cpf
 
+from orchestrator.catalog.places import gazetteer
 from orchestrator.text import fold
 from orchestrator.understanding.rules.vocabulary import (
     FIRST_NAMES,
@@ -17,7 +18,6 @@ from orchestrator.understanding.rules.vocabulary import (
     PARTICLES,
     SURNAMES,
     phrase_words,
-    table,
 )
 from states.conversation import Conversation
 from states.effects import Understand
@@ -91,9 +91,8 @@ def strangers_in(steps: Iterable[tuple[object, str]]) -> Iterator[str]:
 @cache
 def _known_words() -> frozenset[str]:
     """Those of the rules' phrases and places, except places that are also people's names."""
-    places = table("places")
-    names = " ".join((*places["countries"].values(), *places["places"].values()))
-    words = set(_WORD.findall(fold(names))) - set(places["ambiguous"].split())
+    names = (name for name, place in gazetteer().named.items() if not place.ambiguous)
+    words = set(" ".join(names).split())
     return frozenset(words | phrase_words()) - FIRST_NAMES - SURNAMES
 
 

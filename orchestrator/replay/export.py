@@ -212,9 +212,8 @@ class _Export:
                     faults.append("catalog")
                 case _, ev.ProposalFailed():
                     faults.append("pdf")
-                case _, ev.ReplyWritten(reply, summary) if reply or summary:
-                    texts = _given(reply=reply, summary=summary)
-                    script["model"] = {"write": {k: self._fakes.text(v) for k, v in texts.items()}}
+                case _, ev.ReplyWritten(reply) if reply:
+                    script["model"] = {"write": {"reply": self._fakes.text(reply)}}
                 case fx.LookUpAccount(), ev.AccountLookedUp():
                     self._note_accounts(cause, result)
                 case fx.OpenSession(_, line), ev.SpecialistFailed(code):
@@ -241,15 +240,21 @@ class _Export:
     def _reading(self, request: fx.Understand, reading: Reading, turn: PastTurn) -> Data:
         """The stored reading, where the rules alone would not arrive at it."""
         fakes = self._fakes
-        request = replace(request, text=fakes.text(request.text), known=fakes.slots(request.known))
+        request = replace(
+            request,
+            text=fakes.text(request.text),
+            known=fakes.slots(request.known),
+            recent=tuple(replace(each, text=fakes.text(each.text)) for each in request.recent),
+        )
         stored = replace(
             reading,
             values=fakes.slots(reading.values),
-            unread=("...",) if reading.unread else (),
+            unread=(),
             model_called=False,
+            summary=reading.summary and fakes.text(reading.summary),
         )
         by_rules = self._rules.read(request, turn.day)
-        if replace(by_rules, unread=("...",) if by_rules.unread else ()) == stored:
+        if replace(by_rules, unread=()) == stored:
             return {}
         return {"understood": _plain(stored)}
 

@@ -23,7 +23,7 @@ from states.events import Action, Caller
 from states.handoff import ErrorCode, Moment, Reason, Status
 from states.machine import TripMachine
 from states.reading import Reading
-from states.slots import SLOT_NAMES, Ask
+from states.slots import SLOTS, Ask
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ OneOrMore = Annotated[
 Replies = OneOrMore[Annotated[Reply, _or(_SCALAR)]]
 _STATES = tuple(str(state.value) for state in TripMachine.states)
 StateName = Annotated[str, _one_of("a state", _STATES), WithJsonSchema({"enum": list(_STATES)})]
-SlotName = Annotated[str, _one_of("a slot", SLOT_NAMES), WithJsonSchema({"enum": list(SLOT_NAMES)})]
+SlotName = Annotated[str, _one_of("a slot", tuple(SLOTS)), WithJsonSchema({"enum": list(SLOTS)})]
 Variables = dict[str, Any]
 Table = Annotated[Any, WithJsonSchema({"type": ["string", "array"], "items": {"type": "object"}})]
 

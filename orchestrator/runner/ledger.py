@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from orchestrator import wording
+from orchestrator.recap import noted
 from orchestrator.runner.frames import frame
 from orchestrator.store import codec
 from orchestrator.store.conversations import row_of
@@ -34,7 +35,7 @@ class Ledger:
         self._words = words
         self._case_of = case_of
         self._marked = marked
-        self._slots_told = record.conversation.slots
+        self._told = record.conversation
         self._commit = Commit()
 
     def begin(self, input_id: str, event: Event, now: float, *, stored: bool) -> None:
@@ -112,8 +113,9 @@ class Ledger:
     def _closing_frame(self) -> Frame:
         conversation, input_id = self.record.conversation, self.record.turn_id or SYSTEM
         fields: dict[str, Any] = {"state": conversation.state, "asks": conversation.asks}
-        if conversation.slots is not self._slots_told:
-            fields["noted"] = wording.noted(conversation)
+        told = self._told
+        if conversation.slots is not told.slots or conversation.unsure or told.unsure:
+            fields["noted"] = noted(conversation)
         if input_id.startswith(CUSTOMER):
             return frame("turn", id=input_id[2:], **fields)
         return frame("status", **fields)

@@ -10,7 +10,7 @@ from orchestrator.packaged import read_toml
 from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
-from states.slots import SLOT_NAMES, AccountType, Budget, Service, Slots
+from states.slots import TRIP_SLOTS, AccountType, Budget, Service, Slots
 
 TEXTS: dict[str, Any] = read_toml("prompts", "handoff.toml")
 LONGEST_REQUEST = 300
@@ -29,8 +29,7 @@ LOOSE_KEYS = (
 )
 
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
-_TRIP_SLOTS = [name for name in SLOT_NAMES[SLOT_NAMES.index("destination") :] if name in _LABELS]
-_TRIP_SLOTS.sort(key=list(_LABELS).index)
+_TRIP_SLOTS = [name for name in _LABELS if name in TRIP_SLOTS]
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
 
 
@@ -46,7 +45,15 @@ def line(label: str, value: str | None) -> list[str]:
 
 
 def summarise(envelope: Envelope) -> str:
-    summary = plain(envelope.written_summary or "") or plain(_template_summary(envelope))
+    summary = plain(_template_summary(envelope))
+    if written := plain(envelope.written_summary or ""):
+        # The model says what is wanted. The figures are Trip's, as they stand now.
+        figures = " ".join(_where_and_when(envelope.slots))
+        summary = (
+            f"{written.rstrip('.')}. {_SUMMARY['figures'].format(trip=figures)}"
+            if figures
+            else written
+        )
     if envelope.issue:
         return f"{summary.rstrip('.')}. {line('issue', _issue(envelope.issue))[0]}"
     return summary
@@ -171,6 +178,7 @@ def request_lines(envelope: Envelope) -> list[str]:
         search = None
     label = "topic" if envelope.moment is Moment.M2 else "briefing"
     lines = [text for words in said for text in line(label, words)] + line("empty_search", search)
+    lines += [text for words in envelope.notes for text in line("note", words)]
     lines += [_product_line("chosen", product) for product in envelope.chosen]
     if envelope.issue:
         lines += line("issue", _issue(envelope.issue))

@@ -73,6 +73,7 @@ def _with_journalled_handoff(
         whitelabel=sent.whitelabel,
         slots=sent.slots,
         briefing=sent.briefing,
+        notes=sent.notes,
         summary=sent.written_summary,
         shown=sent.considered,
         empty_search=sent.empty_search,

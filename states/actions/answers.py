@@ -1,13 +1,12 @@
-"""Taking the answer to one of Trip's questions, and deciding what is worth asking again."""
+"""Taking the answer to one of the hand-off's questions, and counting the tries that fail."""
 
 from dataclasses import replace
 
 from states import policy
-from states.actions import trips
-from states.actions.discovery import choose, show_the_plan, unpriced_issue
-from states.actions.listening import answer_the_aside, take_values
+from states.actions.asides import keep_as_a_note
+from states.actions.plans import choose, show_the_plan, unpriced_issue
+from states.actions.values import forget_answers, take_values
 from states.handoff import IssueKind
-from states.reading import Intent
 from states.slots import Ask
 from states.turn import Turn
 
@@ -16,20 +15,6 @@ def count_failures(turn: Turn, asks: tuple[Ask, ...]) -> None:
     tries = turn.handoff.failed_tries
     counted = tuple(ask for ask in asks if tries.count(ask) < policy.MOST_TRIES)
     turn.update_handoff(failed_tries=(*tries, *counted))
-
-
-def _pass_on_as_a_note(turn: Turn) -> None:
-    trips.add_to_briefing(turn, turn.said)
-    turn.draft(opening=("added_to_briefing",))
-
-
-def deal_with_the_aside(turn: Turn) -> None:
-    """answer small talk or a side question; a question about products goes to the specialist"""
-    if turn.reading.intent is Intent.SEARCH:
-        _pass_on_as_a_note(turn)
-    else:
-        take_values(turn, turn.reading.values)
-        answer_the_aside(turn)
 
 
 def revise_the_choice(turn: Turn) -> None:
@@ -43,60 +28,79 @@ def revise_the_choice(turn: Turn) -> None:
 
 
 def note_the_answer(turn: Turn) -> None:
-    """note the values given, and count failed tries"""
-    before, reading = turn.conversation, turn.reading
-    values = reading.values
-    if before.slots.product and values.product not in (None, before.slots.product):
+    """note the values given"""
+    known, values = turn.conversation.slots, turn.reading.values
+    if known.product and values.product not in (None, known.product):
         values = replace(values, product=None)  # a further product is an addition
-        _pass_on_as_a_note(turn)
+        keep_as_a_note(turn)
     take_values(turn, values)
 
-    now = turn.conversation
-    unanswered = policy.missing(now.slots, before.asks)
-    told = (now.slots, now.briefing) != (before.slots, before.briefing)
-    # A first month is progress on the way to a day, not a failed try at it.
-    names_a_month = now.slots.period and not before.slots.period and Ask.START_DATE in unanswered
-    if before.asks == (Ask.CONFIRM,):
-        if told or reading.intent is Intent.NO:
-            turn.update_handoff(failed_tries=())
-    elif reading.intent in (Intent.DONT_KNOW, Intent.REFUSE):
-        _take_it_as_unknown(turn, unanswered)
-    elif not names_a_month:
-        _judge(turn, unanswered, told=told, in_part=unanswered != before.asks)
+
+# Failed tries
 
 
-def _take_it_as_unknown(turn: Turn, unanswered: tuple[Ask, ...]) -> None:
-    count_failures(turn, _without_the_optional_email(unanswered))
-    count_failures(turn, tuple(ask for ask in unanswered if ask in policy.TRIP_REQUIRED))
-    _stop_asking(turn, unanswered, [ask for ask in unanswered if ask in policy.OPTIONAL_ASKS])
+def count_the_invalid_values(turn: Turn) -> None:
+    """count a failed try at each invalid value"""
+    rejected = {fault.slot for fault in turn.reading.faults}
+    count_failures(
+        turn, tuple(ask for ask in policy.unanswered(turn.conversation) if ask in rejected)
+    )
 
 
-def _judge(turn: Turn, unanswered: tuple[Ask, ...], *, told: bool, in_part: bool) -> None:
-    """One value at a time is progress, and so is the correction of another value."""
-    draft = turn.conversation.draft
-    rejected = {rejection.slot for rejection in draft.rejected} if draft else set()
-    optional = [ask for ask in unanswered if ask in policy.OPTIONAL_ASKS]
-    if told or rejected:
-        # Words that nobody could read may well have been the answer.
-        doubtful = optional if turn.reading.unread else ()
-        failed = tuple(ask for ask in unanswered if ask in rejected or ask in doubtful)
-    else:
-        failed = _without_the_optional_email(unanswered)
-        turn.draft(opening=("not_understood",))
-    count_failures(turn, failed)
-
-    def finished(ask: Ask) -> bool:
-        return policy.exhausted(turn.handoff, (ask,)) if ask in failed else in_part
-
-    _stop_asking(turn, unanswered, list(filter(finished, optional)))
+def count_the_half_left(turn: Turn) -> None:
+    """leave the other half one more try"""
+    asks = policy.unanswered(turn.conversation)
+    count_failures(turn, tuple(ask for ask in asks if ask not in turn.handoff.failed_tries))
 
 
-def _without_the_optional_email(asks: tuple[Ask, ...]) -> tuple[Ask, ...]:
-    """Beside "do you have an account?", the e-mail is only invited."""
-    return (Ask.HAS_ACCOUNT,) if Ask.HAS_ACCOUNT in asks else asks
+def count_a_failed_try(turn: Turn) -> None:
+    """count a failed try at all that was asked"""
+    asks = policy.unanswered(turn.conversation)
+    # Beside "do you have an account?", the e-mail is only invited.
+    count_failures(turn, (Ask.HAS_ACCOUNT,) if Ask.HAS_ACCOUNT in asks else asks)
 
 
-def _stop_asking(turn: Turn, unanswered: tuple[Ask, ...], optional: list[Ask]) -> None:
-    """An optional question stays for as long as a required one beside it must be put again."""
-    if not any(ask in policy.TRIP_REQUIRED for ask in unanswered):
-        turn.update_handoff(asked=(*turn.handoff.asked, *optional))
+def give_up_on_the_trip_values(turn: Turn) -> None:
+    """leave no more tries at the trip's values, nor at whether there is an account"""
+    asks = policy.unanswered(turn.conversation)
+    count_failures(turn, tuple(a for a in asks if a in policy.TRIP_REQUIRED + policy.OPTIONAL_ASKS))
+
+
+def forget_the_failed_tries(turn: Turn) -> None:
+    """forget the failed tries"""
+    turn.update_handoff(failed_tries=())
+
+
+# Going back
+
+
+def _reopen(turn: Turn, asks: tuple[Ask, ...]) -> None:
+    forget_answers(turn, asks)
+    handoff = turn.handoff
+    turn.update_handoff(
+        failed_tries=tuple(ask for ask in handoff.failed_tries if ask not in asks),
+        asked=tuple(ask for ask in handoff.asked if ask not in asks),
+        partial=handoff.partial and set(asks).isdisjoint(policy.TRIP_REQUIRED),
+    )
+
+
+def reopen_the_question_before(turn: Turn) -> None:
+    """drop the answer to the question before"""
+    *earlier, before, current = turn.handoff.questions
+    _reopen(turn, (*before, *current))
+    turn.update_handoff(questions=tuple(earlier))
+    turn.draft(opening=("going_back",))
+
+
+def drop_the_wrong_value(turn: Turn) -> None:
+    """drop that value, so that it is asked again"""
+    take_values(turn, turn.reading.values)
+    _reopen(turn, turn.reading.disowned)
+    turn.draft(opening=("lets_fix_it",))
+
+
+def take_the_values_as_confirmed(turn: Turn) -> None:
+    """take the values shown as confirmed, apart from any that is corrected"""
+    turn.update(unsure=())
+    if turn.reading.values.known():
+        take_values(turn, turn.reading.values)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from states import policy
 from states.actions import trips
 from states.actions.answers import count_failures
-from states.actions.listening import take_values
+from states.actions.values import take_values
 from states.arrows import calls
 from states.buttons import buttons_for
 from states.conversation import Cause
@@ -27,11 +27,13 @@ from states.handoff import (
     Status,
 )
 from states.products import PlanKind
+from states.reading import Intent
 from states.replies import Button, LinkKind
-from states.slots import AccountType, Ask, Booked
+from states.slots import AccountType, Ask, Booked, asks_for
 from states.turn import Turn
 
 _CANCEL = Button(Action.CANCEL)
+_MOST_QUESTIONS = 8
 
 
 def keep_lead(turn: Turn, outcome: str) -> None:
@@ -43,13 +45,13 @@ def keep_lead(turn: Turn, outcome: str) -> None:
 
 
 def conclude(turn: Turn, outcome: str, result: Result) -> None:
-    turn.update_handoff(result=result, deadline=None, awaiting_answer=False)
+    turn.update_handoff(result=result, outcome=outcome, deadline=None, awaiting_answer=False)
     turn.marks.append(f"result:{turn.handoff.offer.moment}:{result.status}:{outcome}")
     keep_lead(turn, outcome)
 
 
 def give_whatsapp(turn: Turn, cause: Cause, phrase: str, asks: tuple[Ask, ...] = ()) -> None:
-    turn.update(trip_sent=True)
+    turn.update(trip_sent=True, undo=None)
     turn.marks.append(f"fallback:{cause}")
     question = "or_send_it_here" if asks else None
     turn.say(phrases=(phrase,), link=LinkKind.WHATSAPP, asks=asks, question=question)
@@ -97,7 +99,7 @@ def begin_the_handoff(turn: Turn) -> None:
     # Derived, not drawn, so that a step stays deterministic.
     suffix = hashlib.sha256(f"{conversation.id}:{number}".encode()).hexdigest()[:8]
     handoff = Handoff(f"{conversation.id}:{suffix}", conversation.offer)
-    turn.update(handoff=handoff, handoffs=number, offer=None, trip_sent=False)
+    turn.update(handoff=handoff, handoffs=number, offer=None, trip_sent=False, browsed=None)
     turn.marks.append(f"consented:{handoff.offer.moment}")
 
 
@@ -120,6 +122,13 @@ def abandon_the_handoff(turn: Turn) -> None:
     conclude(turn, Outcome.ABANDONED, result)
 
 
+def put_the_offer_back(turn: Turn) -> None:
+    """go back to the offer"""
+    offer = turn.handoff.offer
+    turn.update(offer=None if offer.moment is Moment.M2 else offer)
+    turn.draft(opening=("going_back",))
+
+
 def refuse_by_the_access_gate(turn: Turn) -> None:
     """refuse it as `nao_permitido`, and go back to the proposal"""
     result = Result(Status.RETURN_TO_TRIAGE, "nao_permitido", NextAction.RESUME_TRIP)
@@ -132,10 +141,30 @@ def refuse_by_the_access_gate(turn: Turn) -> None:
 # Questions
 
 
-def _ask(turn: Turn, asks: tuple[Ask, ...], question: str | None = None) -> None:
+def _say(
+    turn: Turn, asks: tuple[Ask, ...], buttons: tuple[Button, ...], question: str | None = None
+) -> None:
     turn.marks += (f"asked:{ask}" for ask in asks)
     keep_lead(turn, Outcome.COLLECTING)
-    turn.say(asks=asks, question=question, buttons=(*buttons_for(asks), _CANCEL))
+    turn.say(asks=asks, question=question, buttons=(*buttons, _CANCEL))
+
+
+def _ask(turn: Turn, asks: tuple[Ask, ...], question: str | None = None) -> None:
+    questions = _remember(turn, asks)
+    back = (Button(Action.BACK),) if len(questions) > 1 else ()
+    _say(turn, asks, (*buttons_for(asks), *back), question)
+
+
+def _remember(turn: Turn, asks: tuple[Ask, ...]) -> tuple[tuple[Ask, ...], ...]:
+    """The rest of a question is no new question, and one that is put again ends the list."""
+    questions = turn.handoff.questions
+    same = (at for at, earlier in enumerate(questions) if set(asks) <= set(earlier))
+    at = next(same, None)
+    if at is not None and at == len(questions) - 1:
+        return questions
+    questions = (*questions[:at], asks)[-_MOST_QUESTIONS:]
+    turn.update_handoff(questions=questions)
+    return questions
 
 
 def ask_who_the_customer_is(turn: Turn) -> None:
@@ -154,6 +183,24 @@ def ask_about_the_trip(turn: Turn) -> None:
 def offer_a_partial_handoff(turn: Turn) -> None:
     """offer to go on without the value"""
     _ask(turn, (Ask.CONFIRM,), "way_out")
+
+
+def ask_to_confirm_the_values(turn: Turn) -> None:
+    """show the values, and ask whether they are right"""
+    draft = turn.conversation.draft
+    turn.update(draft=draft and replace(draft, noted=draft.corrected))  # the list has the rest
+    _remember(turn, (Ask.CONFIRM,))
+    buttons = (Button(Action.ACCEPT, "values"), Button(Action.DECLINE, "values"))
+    _say(turn, (Ask.CONFIRM,), buttons, "confirm_values")
+
+
+def ask_what_is_wrong(turn: Turn) -> None:
+    """ask which value is wrong, with a button for each"""
+    conversation = turn.conversation
+    given = conversation.slots.known().keys() - policy.slots_of(conversation.login).known().keys()
+    fixable = asks_for(given - {"has_account"})
+    buttons = tuple(Button(Action.FIX, ask) for ask in fixable)
+    _say(turn, asks_for(conversation.unsure) or fixable, buttons, "what_is_wrong")
 
 
 def go_on_without_it(turn: Turn) -> None:
@@ -191,7 +238,7 @@ def complete_the_case(turn: Turn) -> None:
             flights_bought=flights or Booked.UNANSWERED,
             lodging_booked=lodging or Booked.UNANSWERED,
         )
-    turn.update(slots=slots, trip_sent=True)
+    turn.update(slots=slots, trip_sent=True, recent=(), undo=None)
     keep_lead(turn, Outcome.RELAYING)
     turn.say(phrases=("connecting",))
 
@@ -239,16 +286,33 @@ def resume_the_handoff(turn: Turn) -> None:
     turn.update(trip_sent=False)
 
 
-def keep_late_values(turn: Turn) -> None:
-    """note the values given, in the lead too if no specialist got it"""
-    result = turn.handoff.result
-    changed = take_values(turn, turn.reading.values)
-    if changed and result and result.error_code is ErrorCode.NOT_ELIGIBLE:
-        keep_lead(turn, Outcome.WHATSAPP)
+def correct_the_lead(turn: Turn) -> None:
+    """correct the stored lead, and say who has the change"""
+    before, handoff = turn.conversation, turn.handoff
+    take_values(turn, turn.reading.values)
+    if turn.reading.intent is Intent.NOTE and not trips.add_note(turn):
+        turn.draft(phrases=("notes_full",))
+    now, result = turn.conversation, handoff.result
+    if (now.slots, now.notes) == (before.slots, before.notes) or result is None:
+        return
+    # No confirmation will follow: the reply repeats the new value instead.
+    turn.update(unsure=tuple(name for name in now.unsure if name in before.unsure))
+    keep_lead(turn, handoff.outcome or _outcome_of(result))
+    if turn.lead and result.error_code is ErrorCode.NOT_ELIGIBLE:
+        turn.draft(phrases=("lead_corrected",))
+    elif turn.lead:
+        turn.draft(phrases=("lead_corrected", "specialist_has_the_old_value"))
+
+
+def _outcome_of(result: Result) -> str:
+    """For a hand-off stored in format 1, which kept its outcome only in the lead."""
+    if result.error_code:
+        return Outcome.WHATSAPP if result.error_code is ErrorCode.NOT_ELIGIBLE else Outcome.UNKNOWN
+    return Outcome.ABANDONED if result.summary in ("idle", "customer_left") else result.summary
 
 
 def repeat_the_link(turn: Turn) -> None:
     """repeat the WhatsApp link"""
-    asks = turn.conversation.asks
+    asks = policy.unanswered(turn.conversation)
     question = "or_send_it_here" if asks else None
     turn.say(phrases=("whatsapp_again",), link=LinkKind.WHATSAPP, asks=asks, question=question)

@@ -1,28 +1,23 @@
-"""Searching, building a custom tour or proposal, and offering a specialist."""
+"""Searching the catalogue, and the questions that Trip puts while the customer looks around."""
 
 from dataclasses import replace
 
-from states import policy
 from states.actions import trips
-from states.actions.listening import fill, take_values
+from states.actions.plans import show_the_plan
+from states.actions.values import forget_answers, take_values
 from states.arrows import calls
-from states.buttons import buttons_for
 from states.conversation import Channel
-from states.effects import MakeProposal, Search, WriteReply
-from states.events import Action, ProposalMade, ReplyWritten, Searched, Understood
-from states.handoff import IssueKind, Moment, Offer, PendingIssue, Reason
-from states.products import MOST_CHOSEN, PAGE_SIZE, Plan, PlanKind, Product, Query
+from states.effects import Search, WriteReply
+from states.events import Action, ReplyWritten, Searched, Understood
+from states.products import PAGE_SIZE, Plan, Product, Query
 from states.reading import Intent
-from states.replies import Button, LinkKind
-from states.slots import TRIP_SLOTS, Ask, Slots, Source
+from states.replies import Button
+from states.slots import PERSONAL_SLOTS, TRIP_SLOTS, Ask
 from states.turn import Turn
 
 MOST_REMEMBERED = 5 * PAGE_SIZE
 
-
-def _plan(turn: Turn) -> Plan:
-    assert turn.conversation.plan
-    return turn.conversation.plan
+_DONE, _PERSON = Button(Action.DONE), Button(Action.PERSON)
 
 
 # Requests and searches
@@ -30,7 +25,9 @@ def _plan(turn: Turn) -> Plan:
 
 def note_the_request(turn: Turn) -> None:
     """note what is wanted, and start a custom tour or quote if that is it"""
+    _stay_in_the_place_looked_at(turn)
     reading, said, plan = turn.reading, turn.reading.values, turn.conversation.plan
+    trips.remember_for_undo(turn)
     if plan and plan.delivered and reading.plan:
         trips.forget_trip(turn)
     elif turn.conversation.trip_sent:
@@ -40,18 +37,31 @@ def note_the_request(turn: Turn) -> None:
     trips.add_to_briefing(turn, turn.said)
 
     conversation = turn.conversation
-    plan, places = conversation.plan, (said.destination, *said.extra_destinations)
+    plan = conversation.plan
     if reading.plan and conversation.channel is not Channel.A2A:
         plan = Plan(reading.plan, plan.products if plan else ())
-    if not any(places):
-        places = (conversation.slots.destination, *conversation.slots.extra_destinations)
     turn.update(
         plan=plan and Plan(plan.kind, plan.products),
-        query=Query(terms, tuple(filter(None, places))),
+        query=Query(terms, said.places or conversation.slots.places),
         request_text=turn.said,
-        summary=None,
+        summary=reading.summary,
+        browsed=None,
         offer=None,
     )
+
+
+def _stay_in_the_place_looked_at(turn: Turn) -> None:
+    """After "e em Paris, tem o quê?", a request for the Louvre is a request in Paris."""
+    reading, place = turn.reading, turn.conversation.browsed
+    if place and not reading.values.places:
+        values = replace(reading.values, destination=place)
+        turn.event = Understood(replace(reading, values=values), turn.said)
+
+
+def look_elsewhere(turn: Turn) -> None:
+    """search that place, and leave the trip as it is"""
+    places = turn.reading.values.places
+    turn.update(query=Query(None, places), browsed=places[0])
 
 
 def ask_where(turn: Turn) -> None:
@@ -65,7 +75,8 @@ def turn_the_page(turn: Turn) -> None:
     query = turn.conversation.query
     if query and turn.reading.intent is Intent.MORE and not turn.conversation.search_failed:
         turn.update(query=replace(query, offset=query.offset + query.limit))
-    turn.update(offer=None)
+    if not turn.conversation.browsed:
+        turn.update(offer=None)
 
 
 @calls(Search)
@@ -81,6 +92,8 @@ def _show(turn: Turn, products: tuple[Product, ...]) -> None:
     # Only what a later pick or the Case needs: the conversation is stored on every turn.
     brief = (replace(product, description="", image="") for product in products)
     turn.update(shown=(*brief, *earlier)[:MOST_REMEMBERED])
+    if products:
+        turn.update(on_screen=len(products), plan_listed=False)
     turn.draft(cards=products)
 
 
@@ -91,7 +104,7 @@ def show_what_fits(turn: Turn) -> None:
     turn.draft(opening=("found",))
     if matches.more:
         turn.draft(phrases=("there_is_more",), buttons=(Button(Action.MORE),))
-    if turn.conversation.plan is None:
+    if turn.conversation.plan is None and not turn.conversation.browsed:
         turn.update(empty_search=None)
 
 
@@ -104,6 +117,11 @@ def note_the_empty_search(turn: Turn) -> None:
     alternatives = turn.event_as(Searched).matches.alternatives
     _show(turn, alternatives)
     turn.draft(opening=("nothing_fits",), phrases=("alternatives",) if alternatives else ())
+
+
+def say_there_is_nothing_there(turn: Turn) -> None:
+    """say that there is nothing in that place"""
+    turn.draft(opening=("nothing_fits",))
 
 
 def say_that_is_all(turn: Turn) -> None:
@@ -119,199 +137,110 @@ def say_the_search_failed(turn: Turn) -> None:
 
 
 @calls(WriteReply)
-def reply(turn: Turn) -> WriteReply | None:
-    """reply; a configured model words the reply to a typed request"""
+def have_the_reply_written(turn: Turn) -> WriteReply:
+    """have the model word the reply"""
     conversation, matches = turn.conversation, turn.event_as(Searched).matches
     turn.update(request_text="")
-    if not (turn.world.policy.model_writes and conversation.request_text):
-        ask_what_is_pending(turn)
-        return None
     return WriteReply(
         situation="found" if matches.fits else "nothing_fits",
         text=conversation.request_text,
-        trip=conversation.slots.only(TRIP_SLOTS),
+        trip=conversation.slots.only(TRIP_SLOTS).without(PERSONAL_SLOTS),
         products=matches.fits or matches.alternatives,
         caller_summary=conversation.caller.summary if conversation.caller else "",
     )
 
 
+def use_the_template(turn: Turn) -> None:
+    """use Trip's own words"""
+    turn.update(request_text="")
+
+
 def use_the_written_reply(turn: Turn) -> None:
     """use the model's words where they passed the check"""
-    written = turn.event_as(ReplyWritten)
-    turn.update(summary=written.summary)
-    turn.draft(written=written.reply)
+    turn.draft(written=turn.event_as(ReplyWritten).reply)
 
 
-def ask_what_is_pending(turn: Turn) -> None:
-    """put the pending question"""
-    conversation = turn.conversation
-    offer, draft = conversation.offer, conversation.draft
-    plan = None if conversation.trip_sent else conversation.plan
-    done, person = Button(Action.DONE), Button(Action.PERSON)
-    if offer:
-        asks = (Ask.ACCEPT_OFFER,)
-        turn.say(asks=asks, question=f"offer_{offer.moment.lower()}", buttons=buttons_for(asks))
-    elif plan and conversation.asks == (Ask.TRAVELLERS,) and not conversation.slots.travellers:
-        ask_for_travellers(turn)
-    elif plan and plan.finished and plan.products:
-        turn.say(asks=(Ask.REQUEST,), question="plan_kept", buttons=(done, person))
-    elif plan and (plan.products or conversation.slots.destination):
-        question = "plan_ready" if plan.products else "plan_empty"
-        turn.say(asks=(Ask.PRODUCTS,), question=question, buttons=(done,))
-    elif plan:
-        turn.say(asks=(Ask.DESTINATION,), buttons=(person,))
-    elif draft and draft.cards:
-        turn.say(asks=(Ask.REQUEST,), question="after_cards")
-    else:
-        wants_more = isinstance(turn.event, Understood) and turn.reading.intent is Intent.YES
-        closing = "anything_else" if conversation.query and not wants_more else None
-        turn.say(asks=(Ask.REQUEST,), question=closing, buttons=(Button(Action.PLAN), person))
+# Changes to the request
 
 
 def note_details(turn: Turn) -> None:
     """note the values given"""
     reading = turn.reading
-    about_a_trip = reading.values.known().keys() & TRIP_SLOTS
-    if about_a_trip and turn.conversation.trip_sent and not reading.corrects:
+    if turn.conversation.trip_sent and reading.values.known().keys() & TRIP_SLOTS:
         trips.forget_trip(turn)
     take_values(turn, reading.values)
-    wish = reading.intent is Intent.UNKNOWN and reading.unread
-    if turn.conversation.plan and not turn.conversation.trip_sent and (wish or about_a_trip):
+    if turn.conversation.plan and reading.values.known().keys() & TRIP_SLOTS:
         trips.add_to_briefing(turn, turn.said)
-        turn.draft(opening=("added_to_briefing",) if wish else ())
+
+
+def ask_for_the_right_value(turn: Turn) -> None:
+    """ask for the right value"""
+    asks = turn.reading.disowned
+    if not turn.conversation.trip_sent:
+        forget_answers(turn, asks)
+    turn.say(opening=("lets_fix_it",), asks=asks)
 
 
 def drop_the_request(turn: Turn) -> None:
-    """drop the request"""
-    trips.forget_trip(turn)
+    """drop the request; that can be undone"""
+    trips.set_aside(turn)
     turn.draft(opening=("cancelled",))
+
+
+def show_the_button_to_undo(turn: Turn) -> None:
+    """if products were chosen, show the button that brings them back"""
+    earlier = turn.conversation.undo
+    if earlier and earlier.plan and earlier.plan.products:
+        turn.draft(phrases=("can_undo",), buttons=(Button(Action.BACK, "undo"),))
+
+
+def undo_the_last_change(turn: Turn) -> None:
+    """undo the last change to the request"""
+    trips.bring_back(turn)
+    turn.draft(opening=("undone",), noted=("destination",))
+    show_the_plan(turn)
 
 
 def say_goodbye(turn: Turn) -> None:
     """say goodbye"""
-    trips.forget_trip(turn)
+    trips.set_aside(turn)
     turn.marks.append("goodbye")
     turn.say(opening=("goodbye",))
 
 
-# Plans
+# Questions
 
 
-def choose(turn: Turn) -> None:
-    conversation, reading = turn.conversation, turn.reading
-    take_values(turn, replace(reading.values, product=None, destination=None))
-    access = policy.has_proposal_access(conversation.login)
-    plan = conversation.plan or Plan(PlanKind.QUOTE if access else PlanKind.CUSTOM_TOUR)
-    chosen = {p.id: p for p in plan.products if p.id not in reading.remove}
-    shown = {product.id: product for product in conversation.shown}
-    chosen |= {id: shown[id] for id in reading.add if id in shown}
-    products = tuple(chosen.values())
-    if len(products) > MOST_CHOSEN:
-        turn.draft(opening=("plan_full",))
-    elif any(id not in chosen for id in reading.add):
-        turn.draft(opening=("old_button",))
-    if products and conversation.slots.destination is None:
-        fill(turn, Slots(destination=products[0].destination), Source.PRODUCT)
-    turn.update(plan=Plan(plan.kind, products[:MOST_CHOSEN]))
+def ask_about_the_cards(turn: Turn) -> None:
+    """ask whether any pleases"""
+    turn.say(asks=(Ask.REQUEST,), question="after_cards")
 
 
-def change_the_plan(turn: Turn) -> None:
-    """add and remove products"""
-    reading = turn.reading
-    choose(turn)
-    finished = reading.intent is Intent.DONE or not (reading.add or reading.remove)
-    turn.update(plan=replace(_plan(turn), finished=finished), offer=None, trip_sent=False)
+def ask_whether_to_change_the_plan(turn: Turn) -> None:
+    """say that the selection is kept, and ask whether to change it"""
+    turn.say(asks=(Ask.REQUEST,), question="plan_kept", buttons=(_DONE, _PERSON))
 
 
-def show_the_plan(turn: Turn) -> None:
-    """list what is chosen"""
-    products = _plan(turn).products
-    turn.draft(
-        phrases=("plan",) if products else (),
-        buttons=tuple(Button(Action.REMOVE, product.id) for product in products),
-    )
+def ask_whether_to_go_on(turn: Turn) -> None:
+    """ask whether the selection is complete"""
+    turn.say(asks=(Ask.PRODUCTS,), question="plan_ready", buttons=(_DONE,))
 
 
-def ask_for_travellers(turn: Turn) -> None:
-    """ask how many travel"""
-    turn.say(
-        asks=(Ask.TRAVELLERS,), question="travellers_for_totals", buttons=(Button(Action.PERSON),)
-    )
+def ask_which_products(turn: Turn) -> None:
+    """ask which products to include"""
+    turn.say(asks=(Ask.PRODUCTS,), question="plan_empty", buttons=(_DONE,))
 
 
-@calls(MakeProposal)
-def make_the_proposal(turn: Turn) -> MakeProposal:
-    """make the proposal PDF"""
-    conversation = turn.conversation
-    return MakeProposal(
-        conversation.slots, _plan(turn).products, conversation.briefing, conversation.whitelabel
-    )
+def ask_where_the_plan_is(turn: Turn) -> None:
+    """ask for the destination"""
+    turn.say(asks=(Ask.DESTINATION,), buttons=(_PERSON,))
 
 
-def give_the_proposal(turn: Turn) -> None:
-    """give the PDF's link"""
-    turn.update(plan=replace(_plan(turn), delivered=True))
-    turn.marks.append("proposal")
-    turn.say(
-        phrases=("proposal_ready",),
-        asks=(Ask.REQUEST,),
-        question="after_proposal",
-        link=LinkKind.PROPOSAL,
-        url=turn.event_as(ProposalMade).url,
-    )
+def ask_for_anything_else(turn: Turn) -> None:
+    """ask whether Trip can help with anything else"""
+    turn.say(asks=(Ask.REQUEST,), question="anything_else", buttons=(Button(Action.PLAN), _PERSON))
 
 
-# Offers
-
-
-def _offer(turn: Turn, moment: Moment, reason: Reason, issue: PendingIssue | None = None) -> None:
-    turn.update(offer=Offer(moment, reason, issue))
-    turn.marks.append(f"offered:{moment}")
-    if issue:
-        turn.draft(phrases=(f"issue_{issue.kind}",))
-
-
-def unpriced_issue(plan: Plan) -> PendingIssue:
-    return PendingIssue(IssueKind.UNPRICED_ITEM, ", ".join(p.name for p in plan.unpriced))
-
-
-def offer_m1(turn: Turn) -> None:
-    """offer a specialist (M1)"""
-    _offer(turn, Moment.M1, Reason.PRODUCT_NOT_FOUND)
-
-
-def offer_m3(turn: Turn) -> None:
-    """offer a specialist (M3)"""
-    quote = _plan(turn).kind is PlanKind.QUOTE
-    _offer(turn, Moment.M3, Reason.QUOTE if quote else Reason.CUSTOM_TOUR)
-
-
-def offer_m4_for_the_unpriced_item(turn: Turn) -> None:
-    """offer a specialist to price it (M4)"""
-    _offer(turn, Moment.M4, Reason.QUOTE, unpriced_issue(_plan(turn)))
-
-
-def offer_m4_for_the_issue_raised(turn: Turn) -> None:
-    """offer a specialist for the issue (M4)"""
-    doubt = turn.reading.intent is Intent.COMMERCIAL_DOUBT
-    kind = IssueKind.COMMERCIAL_DOUBT if doubt else IssueKind.PROPOSAL_ERROR
-    words = turn.said[: trips.LINE_LENGTH]
-    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(kind, words))
-
-
-def offer_m4_for_the_failed_proposal(turn: Turn) -> None:
-    """offer a specialist to finish the proposal (M4)"""
-    _offer(turn, Moment.M4, Reason.QUOTE, PendingIssue(IssueKind.PROPOSAL_ERROR))
-
-
-def withdraw_the_offer(turn: Turn) -> None:
-    """withdraw the offer"""
-    plan = turn.conversation.plan
-    turn.update(offer=None, plan=plan if plan and plan.products else None)
-    turn.draft(opening=("all_right",))
-
-
-def say_the_caller_decides(turn: Turn) -> None:
-    """say that Trip only searches for other agents"""
-    turn.update(offer=None)
-    turn.say(opening=("caller_decides",))
+def ask_what_is_wanted(turn: Turn) -> None:
+    """ask what the customer is looking for"""
+    turn.say(asks=(Ask.REQUEST,), buttons=(Button(Action.PLAN), _PERSON))

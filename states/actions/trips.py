@@ -1,35 +1,31 @@
-"""What is kept, and what is dropped, when the customer's trip changes. Stale values are lies."""
+"""What is kept, and what is dropped, when the customer's trip changes."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
+from states.conversation import Request
+from states.merging import merge
 from states.products import Product
 from states.slots import (
     IDENTITY_SLOTS,
-    SLOT_NAMES,
-    TRANSFER_SLOTS,
+    SLOTS,
+    TRIP_SLOTS,
     Ask,
     Booked,
+    Group,
     Rejection,
     Slots,
     Why,
+    slots_in,
 )
 from states.turn import Turn
 
 BRIEFING_LINES = 6
+MOST_NOTES = 20  # with the briefing, they fit the Case's 32,000 characters
 LINE_LENGTH = 1000
 
 # True of the travellers wherever they go.
-_PARTY = (
-    "start_date",
-    "period",
-    "adults",
-    "children",
-    "party_size",
-    "has_special_needs",
-    "special_needs",
-)
-_PLACE = ("destination", "destination_preposition", "extra_destinations")
-_BOOKINGS = ("flights_bought", "lodging_booked")
+_TRAVELLERS = slots_in(Group.DATES, Group.PARTY)
 
 
 def add_to_briefing(turn: Turn, text: str) -> None:
@@ -39,27 +35,73 @@ def add_to_briefing(turn: Turn, text: str) -> None:
         turn.update(briefing=(lines[0], *lines[1:][1 - BRIEFING_LINES :]))
 
 
-def _keep_only(turn: Turn, names: tuple[str, ...]) -> None:
+def add_note(turn: Turn) -> bool:
+    """Keep the whole message for the specialist. False when there is no room for it."""
+    text = turn.said
+    pieces = (text[at : at + LINE_LENGTH] for at in range(0, len(text), LINE_LENGTH))
+    notes = tuple(dict.fromkeys((*turn.conversation.notes, *pieces)))
+    if fits := len(notes) <= MOST_NOTES:
+        turn.update(notes=notes)
+    return fits
+
+
+def keep_only(turn: Turn, names: Collection[str]) -> None:
     old = turn.conversation
-    sources = {name: was for name, was in old.sources.items() if name in names}
-    turn.update(slots=old.slots.only(names), sources=sources)
+    turn.update(
+        slots=old.slots.only(names),
+        sources={name: was for name, was in old.sources.items() if name in names},
+        unsure=tuple(name for name in old.unsure if name in names),
+    )
 
 
 def forget_trip(turn: Turn, but: tuple[str, ...] = ()) -> None:
     """Drop the trip and keep the customer. What is kept of the trip is repeated back."""
-    _keep_only(turn, (*IDENTITY_SLOTS, *but))
+    keep_only(turn, (*IDENTITY_SLOTS, *but))
     turn.draft(noted=but)
     turn.update(
         briefing=(),
+        notes=(),
         remark="",
         summary=None,
         trip_sent=False,
         query=None,
         search_failed=False,
         shown=(),
+        browsed=None,
         empty_search=None,
         plan=None,
         offer=None,
+    )
+
+
+def remember_for_undo(turn: Turn) -> None:
+    now = turn.conversation
+    trip, unsure = now.slots.only(TRIP_SLOTS), tuple(n for n in now.unsure if n in TRIP_SLOTS)
+    if not now.trip_sent and (trip.known() or now.plan):
+        turn.update(undo=Request(trip, unsure, now.briefing, now.notes, now.plan, now.offer))
+
+
+def set_aside(turn: Turn) -> None:
+    """Drop the trip in a way that can be undone."""
+    remember_for_undo(turn)
+    forget_trip(turn)
+
+
+def bring_back(turn: Turn) -> None:
+    earlier = turn.conversation.undo
+    assert earlier
+    keep_only(turn, IDENTITY_SLOTS)
+    now = turn.conversation
+    turn.update(
+        slots=merge(earlier.slots, now.slots),
+        unsure=(*now.unsure, *earlier.unsure),
+        briefing=earlier.briefing,
+        notes=earlier.notes,
+        plan=earlier.plan,
+        offer=earlier.offer,
+        summary=None,
+        trip_sent=False,
+        undo=None,
     )
 
 
@@ -74,8 +116,10 @@ def leave_the_sent_trip(turn: Turn) -> None:
     if moves_elsewhere(turn):
         forget_trip(turn)
     else:
-        answered = tuple(n for n in _BOOKINGS if getattr(slots, n) is not Booked.UNANSWERED)
-        forget_trip(turn, but=(*_PLACE, *_PARTY, *answered))
+        answered = tuple(
+            n for n in slots_in(Group.BOOKINGS) if getattr(slots, n) is not Booked.UNANSWERED
+        )
+        forget_trip(turn, but=(*slots_in(Group.PLACE), *_TRAVELLERS, *answered))
 
 
 def continues(turn: Turn) -> bool:
@@ -91,20 +135,14 @@ def make_room(turn: Turn) -> Slots:
     said, plan = reading.values, conversation.plan
     if plan and plan.products:
         if not reading.corrects:  # the chosen products keep their place in the trip
-            places = tuple(filter(None, (said.destination, *said.extra_destinations)))
-            return replace(said, destination=None, extra_destinations=places)
+            return replace(said, destination=None, extra_destinations=said.places)
     elif moves_elsewhere(turn) and not continues(turn):
-        forget_trip(turn, but=_PARTY)
-        turn.update(plan=plan, shown=conversation.shown)
+        forget_trip(turn, but=_TRAVELLERS)
+        turn.update(plan=plan, shown=conversation.shown, notes=conversation.notes)
     elif conversation.slots.product and said.product not in (None, conversation.slots.product):
-        _forget_product(turn)
+        keep_only(turn, SLOTS.keys() - slots_in(Group.PRODUCT, Group.TRANSFER))
         turn.update(empty_search=None, briefing=conversation.briefing if plan else ())
     return said
-
-
-def _forget_product(turn: Turn) -> None:
-    dropped = ("product", "services", *TRANSFER_SLOTS)
-    _keep_only(turn, tuple(name for name in SLOT_NAMES if name not in dropped))
 
 
 def apply_corrections(turn: Turn, before: Slots) -> None:
@@ -116,8 +154,7 @@ def apply_corrections(turn: Turn, before: Slots) -> None:
         slots = replace(slots, start_date=None, outbound_date=outbound)
         turn.draft(rejected=(Rejection(Ask.START_DATE, Why.NEEDS_DAY),))
     if reading.dropped_places:
-        everywhere = filter(None, (slots.destination, *slots.extra_destinations))
-        left = tuple(place for place in everywhere if place not in reading.dropped_places)
+        left = tuple(place for place in slots.places if place not in reading.dropped_places)
         first = left[0] if left else None
         preposition = slots.destination_preposition if first == slots.destination else None
         slots = replace(
@@ -128,21 +165,24 @@ def apply_corrections(turn: Turn, before: Slots) -> None:
         )
         turn.draft(opening=("place_dropped",), noted=("destination", "extra_destinations"))
     if slots is not turn.conversation.slots:
-        turn.update(slots=slots, summary=None)
+        turn.update(slots=slots, summary=reading.summary)
+        keep_only(turn, slots.known())
     if reading.dropped_places or before.destination not in (None, slots.destination):
         _drop_products_left_behind(turn)
         turn.update(empty_search=None)
         add_to_briefing(turn, turn.said)  # its earlier lines name the old place
 
 
+def is_on_the_way(product: Product, slots: Slots) -> bool:
+    there = product.destination.casefold()
+    return any(place in there or there in place for place in map(str.casefold, slots.places))
+
+
 def _drop_products_left_behind(turn: Turn) -> None:
     plan, slots = turn.conversation.plan, turn.conversation.slots
-    places = [place.casefold() for place in (slots.destination, *slots.extra_destinations) if place]
-
-    def on_the_way(product: Product) -> bool:
-        there = product.destination.casefold()
-        return any(place in there or there in place for place in places)
-
-    if plan and (kept := tuple(filter(on_the_way, plan.products))) != plan.products:
+    if plan is None:
+        return
+    kept = tuple(product for product in plan.products if is_on_the_way(product, slots))
+    if kept != plan.products:
         turn.update(plan=replace(plan, products=kept))
         turn.draft(phrases=("products_dropped",))

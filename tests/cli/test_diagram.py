@@ -99,7 +99,7 @@ def test_check_and_diff_say_where_they_must_run(trip):
 
 
 def test_diff_ignores_comments_and_finds_changed_rows_and_code(trip, repository):
-    guards = repository / "states" / "guards.py"
+    guards = repository / "states" / "guards" / "meaning.py"
     signature = "def says_goodbye(turn: Turn) -> bool:"
     edit(guards, signature, f"{signature}  # a remark")
     assert trip("--diff", "HEAD") == (0, "No transition differs from HEAD.\n")

@@ -78,6 +78,10 @@ READINGS = st.builds(
     plan=st.none() | st.sampled_from(PlanKind),
     add=rarely(("2",), ()),
     topic=st.sampled_from(Topic),
+    unsure=rarely(("name", "start_date"), ()),
+    disowned=st.sampled_from([(Ask.PHONE,), (Ask.START_DATE,), *[()] * 12]),
+    doubt=rarely(Intent.CANCEL, None),
+    browses=rarely(True, False),
     language=rarely("en", "pt"),
 )
 SPECIALIST_ANSWERS = st.builds(

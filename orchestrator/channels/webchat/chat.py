@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from starlette.requests import HTTPConnection
 
-from orchestrator import wording
 from orchestrator.channels.limits import MOST_TEXT_CHARACTERS
 from orchestrator.channels.logins import BadToken, CannotVerify, Logins, Verified
 from orchestrator.channels.rates import LimitedVisitor, RateLimited, Rates
@@ -15,6 +14,7 @@ from orchestrator.channels.webchat.frames import ClientFrame, Hello, event_of
 from orchestrator.channels.webchat.refusals import Refusal
 from orchestrator.channels.webchat.sites import Sites
 from orchestrator.core import Core
+from orchestrator.recap import noted
 from orchestrator.runner.feed import Feed
 from orchestrator.runner.frames import frame
 from orchestrator.runner.runner import ShuttingDown, UnknownConversation
@@ -122,7 +122,7 @@ class Webchat:
             offset=record.last_offset,
             greeting=self._core.words.welcome(),
             brand=self._core.settings.brand,
-            noted=wording.noted(conversation),
+            noted=noted(conversation),
             limits={"message_length": MOST_TEXT_CHARACTERS},
         ).text
 

@@ -1,4 +1,4 @@
-"""Rules that read a customer's Portuguese with no model and no key."""
+"""Reading a customer's Portuguese with no model and no key."""
 
 from orchestrator.understanding.rules.reader import Rules
 

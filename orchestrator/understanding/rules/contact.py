@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Callable, Collection
+from itertools import islice
+from typing import NamedTuple
 
 import phonenumbers
 from email_validator import EmailNotValidError, validate_email
 from stdnum.br import cnpj, cpf
 
 from orchestrator.text import fold
-from orchestrator.understanding.rules.dictation import written
-from orchestrator.understanding.rules.draft import Findings
-from orchestrator.understanding.rules.message import IDENTIFIER
 from orchestrator.understanding.rules.vocabulary import word_set
 from states.slots import Ask, Why
 
+IDENTIFIER = "\0"  # stands in the text for an e-mail, phone or code that was read before the words
 LONGEST_IDENTIFIER = 80
+_MOST_OF_A_KIND = 12
 
 _EMAIL = re.compile(
-    r"(?<![\w.+%'-])[\w.+%'-]+(?:@| @ ?|@ (?=[\w-]+\.\w))"
+    r"(?<![\w.+%'-])[\w.+%'-]{1,200}(?:@| @ ?|@ (?=[\w-]+\.\w))"
     r"[\w@-]*(?:(?:\.+"
     r"|[ ,]\.?(?=com(?:\.br)?(?:[,.]|$))|\. (?=(?:com|br)(?:[,.]|$)))[\w-]+)*"
 )
@@ -64,10 +65,9 @@ _SHORT_PHONE = re.compile(
     r"\b(?:telefone|celular|fone|zap|whatsapp)(?: [a-z]{2,9}){0,2}(?: e| eh|:)?"
     r" [0-9]{3,6}(?=[.!]?$|, )"
 )
-_AMENDS = re.compile(
-    r"\b(?:digo|alias|na verdade|ops|errei|corrig|correto|certo e|quer dizer"
-    r"|ou melhor|quis dizer|opa\b|errad[oa]|mudou|mudei|agora e|novo e|atual e)"
-)
+# What may be the start of an address that a slip has cut off: "lia,prado@".
+_CUT_OFF = re.compile(r"[^\W\d_][^\w\s:(<\[\"“*=]{1,2}$")
+_OLD_MOBILE = re.compile(r"((?:55)?0?[1-9]{2})([6-9][0-9]{7})")
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -118,16 +118,23 @@ def _dialled(digits: str) -> str | None:
     )
 
 
+class Identifier(NamedTuple):
+    slot: str
+    value: str | Why
+    start: int  # in the text
+    end: int
+    sure: bool = True
+
+
 class Identifiers:
-    """Finds the identifiers of one message. `text` is what is left for the other rules."""
+    """Finds the identifiers of one message. `text` is what is left for the other readers."""
 
     def __init__(self, text: str, asks: Collection[Ask]) -> None:
-        self.text = text = written(text)
-        self.findings = Findings()
+        self.text = text
+        self.found: list[Identifier] = []
         self._folded = fold(text)
         self._asks = asks
-        self._found: dict[str, list[str | Why]] = {}
-        self._starts: dict[str, list[int]] = {}
+        self._found: set[str] = set()
         if "@" in text:
             self._scan(_EMAIL, self._email)
         if "wa.me/" in self._folded:
@@ -146,13 +153,9 @@ class Identifiers:
             if Ask.PHONE in asks:
                 self._scan(
                     _ONLY_AN_AREA_CODE,
-                    lambda match: self._note("phone", Why.NEEDS_AREA_CODE, match.span()),
+                    lambda match: self._note("phone", Why.NEEDS_NUMBER, match.span()),
                 )
-        for slot, found in self._found.items():
-            valid = [value for value in found if not isinstance(value, Why)]
-            starts = self._starts[slot]
-            amended = _AMENDS.search(self._folded, min(starts), max(starts))
-            self.findings.give(slot, found[-1] if amended else (valid or found)[0])
+        self.found.sort(key=lambda identifier: identifier.start)
 
     def _numbers(self) -> None:
         self._scan(_CNPJ, self._cnpj)
@@ -173,13 +176,16 @@ class Identifiers:
         self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], tuple[int, int] | None]
     ) -> None:
         """Blank out the stretches that `read` accounts for."""
-        spans = [span for match in pattern.finditer(self._folded) if (span := read(match))]
+        matches = islice(pattern.finditer(self._folded), _MOST_OF_A_KIND)
+        spans = [span for match in matches if (span := read(match))]
         if spans:
             self.text, self._folded = _blank(self.text, spans), _blank(self._folded, spans)
 
-    def _note(self, slot: str, value: str | None, span: tuple[int, int]) -> tuple[int, int]:
-        self._found.setdefault(slot, []).append(value or Why.INVALID)
-        self._starts.setdefault(slot, []).append(span[0])
+    def _note(
+        self, slot: str, value: str | None, span: tuple[int, int], *, sure: bool = True
+    ) -> tuple[int, int]:
+        self._found.add(slot)
+        self.found.append(Identifier(slot, value or Why.INVALID, *span, sure))
         return span
 
     def _email(self, match: re.Match[str]) -> tuple[int, int] | None:
@@ -190,7 +196,14 @@ class Identifiers:
         if len(address) > LONGEST_IDENTIFIER:
             return self._note("email", Why.TOO_LONG, match.span())
         mistyped = address.endswith(_MISTYPED_DOMAINS)
-        return self._note("email", None if mistyped else normalise_email(address), match.span())
+        before = self.text[max(0, match.start() - 40) : match.start()]
+        cut_off = _CUT_OFF.search(before) is not None
+        # Alone, "lia,prado@" is one broken address. In a list with no spaces it may be two values.
+        last = before.rpartition(" ")[2]
+        if mistyped or (cut_off and (", " in self.text or last + match[0] == self._folded)):
+            return self._note("email", None, (match.start() - len(last) * cut_off, match.end()))
+        sure = not cut_off and address == typed
+        return self._note("email", normalise_email(address), match.span(), sure=sure)
 
     def _booking(self, match: re.Match[str]) -> tuple[int, int] | None:
         if _DATE.fullmatch(match[1]) or re.fullmatch(r"20[0-9]{2}|[0-9]{1,2}-?[a-z]+", match[1]):
@@ -233,6 +246,11 @@ class Identifiers:
             rest = typed[group.end() :]
             if rest[:1] in ("", " ") and (phone := normalise_phone(typed[: group.end()])):
                 return self._note("phone", phone, (start, start + group.end()))
+        if old := _OLD_MOBILE.fullmatch(digits):
+            # WhatsApp shows many mobiles without the ninth digit, which they all have.
+            phone = normalise_phone(f"{'+' * (len(old[1]) > 3)}{old[1]}9{old[2]}")
+            if phone and (expected or len(groups) > 1):
+                return self._note("phone", phone, match.span(), sure=False)
         if len(digits) in (8, 9) and typed[0] != "+" and len(groups[0][0]) != 2:
             if self._area:
                 return self._note("phone", normalise_phone(self._area + digits), match.span())

@@ -1,63 +1,44 @@
-"""Which of the days in a message is the one on which the trip starts."""
+"""Which of the days in a message is the one on which the trip starts, and which its last."""
 
+from contextlib import suppress
 from datetime import date, timedelta
-from itertools import pairwise
 
+from orchestrator.understanding.parts import LIKELY, SURE, Mark
 from orchestrator.understanding.rules.calendar import exact
-from orchestrator.understanding.rules.days import Day, DayFinder, Mention, may_name_a_time
-from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.days import DayFinder, Mention, may_name_a_time
+from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.numbers import number
 from states.slots import Ask, Why
 
-_BESIDE_A_DATE = frozenset((".", ",", "e", "no", "em", "para", "o", "ah"))
+_UNTIL = frozenset(("a", "ao", "ate", "-", "e", "o", "dia"))
 
 
 def read_dates(draft: Draft) -> list[Mention]:
-    """Give the start date or the period, and return every day of the trip that is mentioned."""
-    message = draft.message
-    if not may_name_a_time(message):
-        return []
-    finder = DayFinder(draft)
-    found = sorted(finder.find())
-    mentions = [m for each in found if (m := _in_context(draft, each))]
-    message.take_all("dates.duration")
-    starts = [mention for mention in mentions if not mention.returns]
-    due = Ask.START_DATE in draft.asks
-    beside_an_answer = bool(draft.values) and not draft.known.start_date
-    if draft.known.start_date and starts and not due:
-        draft.corrects |= len(mentions) < len(found) and message.says("dates.not_this_but")
-    on_the_way = message.says("trip.heading_for") and not message.says("trip.flights_or_lodging")
-    told = on_the_way or (len(starts) == 1 and _is_all_that_is_said(message, starts[0]))
-    may_change = due or draft.browsing or draft.corrects or beside_an_answer
-    if starts and (may_change or told or message.before(starts[0].start, "trip.setting_out")):
-        draft.give("start_date", _choose(draft, starts))
-        if due:
-            message.take_all("dates.travel_verb")
-    elif finder.period and may_change and not starts:
-        draft.give("period", finder.period)
-        if due:
-            draft.give("start_date", Why.NEEDS_DAY)
+    """Give the trip's dates or its period, and return every day that is mentioned."""
+    marks = draft.marked(Mark.DATE)
+    mentions: list[Mention] = []
+    if may_name_a_time(draft.message):
+        finder = DayFinder(draft)
+        found = [_in_context(draft, mention) for mention in sorted(finder.find())]
+        mentions = _with_ranges(draft, [mention for mention in found if mention])
+        draft.message.take_all("dates.duration")
+        _give_the_start(draft, [mention for mention in mentions if not mention.returns])
+        if finder.period and not mentions and (marks or Ask.START_DATE in draft.asks):
+            draft.give("period", finder.period)
+        ends = [mention.day for mention in mentions if mention.returns]
+        _give_the_end(draft, ends[-1] if ends else finder.last_day)
+    if marks and marks[-1].means:
+        _take_what_was_worked_out(draft, marks[-1].means)
+    if "period" in draft.values and Ask.START_DATE in draft.due:
+        draft.give("start_date", None if "start_date" in draft.values else Why.NEEDS_DAY)
     return mentions
 
 
-def _is_all_that_is_said(message: Message, mention: Mention) -> bool:
-    """A day and its month, alone, can only be the trip's, whatever was asked."""
-    rest = message.words[: mention.start] + message.words[mention.end :]
-    dated = message.within(mention.start, mention.end, "dates.with_a_month")
-    return dated is not None and _BESIDE_A_DATE.issuperset(rest)
-
-
 def _in_context(draft: Draft, mention: Mention) -> Mention | None:
-    message = draft.message
-    start = mention.start
-    if denial := message.before(start, "dates.denied"):
-        message.take(denial.start, start)
-    if denial or message.before(start, "dates.other_event"):
-        return None
+    message, start = draft.message, mention.start
     if message.words[start].isdigit() and message.before(start, "dates.street"):
         return None  # "avenida 9 de Julho"
-    if message.at(start, "dates.measure"):
+    if message.before(start, "dates.other_event") or message.at(start, "dates.measure"):
         return None
     back = message.before(start, "dates.returning")
     if back and not message.before(start, "dates.not_returning"):
@@ -68,45 +49,72 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
         days = number(offset.match["count"]) * (7 if offset.match["unit"][0] == "s" else 1)
         message.take(offset.start, start)
         shift = timedelta(days=-days if offset.match["way"] == "antes" else days)
-        return mention._replace(day=mention.day + shift)
+        return mention._replace(day=mention.day + shift, guessed=True)
     if message.before(start, "dates.not_the_day"):
         return mention._replace(day=Why.AMBIGUOUS)
-    if lead := message.before(start, "dates.approximately"):
-        message.take(lead.start, start)
-    return mention
+    return mention._replace(returns=draft.chance_of(Mark.END, start, mention.end) >= LIKELY)
 
 
-def _is_taken_back(message: Message, mention: Mention, after: Span) -> bool:
-    denied = message.word(mention.end) == "nao" and not message.is_word(mention.end + 1)
-    return bool(
-        denied
-        or message.before(mention.start, "trip.moving")
-        or message.before(mention.start, "dates.old_plan")
-        or message.within(*after, "intents.self_correction")
-        or message.within(*after, "dates.new_plan")
-    )
+def _with_ranges(draft: Draft, mentions: list[Mention]) -> list[Mention]:
+    """The second day of "10/05 a 14/05" is the return; "dia 10 ou dia 11" names no day."""
+    for at in range(1, len(mentions)):
+        first, second = mentions[at - 1], mentions[at]
+        between = draft.message.words[first.end : second.start]
+        if between and _UNTIL.issuperset(between) and not draft.corrects:
+            mentions[at] = second._replace(returns=True)
+        elif between[:1] == ["ou"] and len(between) <= 3 and "melhor" not in between:
+            mentions[at - 1] = first._replace(day=Why.AMBIGUOUS)
+            mentions[at] = second._replace(day=Why.AMBIGUOUS)
+    return mentions
 
 
-def _is_only_the_occasion(message: Message, first: Mention, second: Mention) -> bool:
-    """In "o casamento é dia 15, chegamos dia 13" the trip starts on the second day named."""
-    if not message.before(second.start, "dates.leaving"):
-        return False
-    return bool(message.before(first.start, "dates.occasion")) and not message.before(
-        first.start, "dates.leaving"
-    )
-
-
-def _choose(draft: Draft, starts: list[Mention]) -> Day:
-    """The first day, unless the customer takes it back, offers two or ends on an impossible one."""
+def _give_the_start(draft: Draft, starts: list[Mention]) -> None:
+    """The parser finds the days, and the reader's marks tell which is the trip's."""
     message = draft.message
-    chosen = starts[0]
-    for previous, mention in pairwise(starts):
-        between = Span(previous.end, max(previous.end, mention.start))
-        if _is_taken_back(message, previous, between) or (
-            chosen is previous and _is_only_the_occasion(message, previous, mention)
-        ):
-            chosen = mention
-        elif "ou" in message.words[slice(*between)] and mention.day != chosen.day:
-            return Why.AMBIGUOUS
-    day = chosen.day
-    return day if isinstance(day, Why) else exact(day.day, day.month, day.year, draft.today)
+    marked = [m for m in starts if draft.chance_of(Mark.DATE, m.start, m.end)]
+    denied = [m for m in starts if message.before(m.start, "dates.denied")]
+    if not (marked or draft.corrects or Ask.START_DATE in draft.asks):
+        return
+    elsewhere = any(m.mark is Mark.DATE for part in draft.parts for m in part.marks)
+    candidates = []
+    marked.sort(key=lambda m: draft.chance_of(Mark.DATE, m.start, m.end) < SURE)
+    for mention in starts if draft.corrects else marked or starts:
+        day = mention.day
+        if isinstance(day, date):
+            day = exact(day.day, day.month, day.year, draft.today)
+        expected = mention in marked or (Ask.START_DATE in draft.due and not elsewhere)
+        alone = draft.corrects or all(other.day == mention.day for other in starts)
+        sure = expected and alone and not mention.guessed and mention not in denied
+        sure = sure and draft.tells(mention.start) >= SURE and not _has_more_to_it(draft, mention)
+        candidates.append(Candidate(day, mention.start, mention.end, sure))
+    if len(denied) < len(starts):
+        candidates = [c for c in candidates if all(c.start != m.start for m in denied)]
+    draft.settle("start_date", candidates)
+
+
+def _has_more_to_it(draft: Draft, mention: Mention) -> bool:
+    """In "na véspera do dia 10" the parser has read only some of the words that name the day."""
+    message = draft.message
+    marks = (m for part in draft.parts for m in part.marks if m.mark is Mark.DATE)
+    around = [m for m in marks if m.start < mention.end and mention.start < m.end]
+    unread = any(m.start <= at < m.end for m in around for at in message.unread())
+    return unread or message.before(mention.start, "dates.shifted") is not None
+
+
+def _give_the_end(draft: Draft, day: date | Why | None) -> None:
+    start = draft.values.get("start_date") or draft.known.start_date
+    if isinstance(day, date) and start and start <= day <= start + timedelta(days=180):
+        draft.give("end_date", day, sure="start_date" not in draft.unsure)
+
+
+def _take_what_was_worked_out(draft: Draft, means: str) -> None:
+    """A model's date stands where the parser has none, or no sure one."""
+    found = draft.values.get("start_date")
+    if found and "start_date" not in draft.unsure:
+        draft.give("start_date", found, sure=found.isoformat() == means)
+    elif "period" not in draft.values or found:
+        with suppress(ValueError):
+            day = date.fromisoformat(means)
+            if isinstance(valid := exact(day.day, day.month, day.year, draft.today), date):
+                draft.rejected = [fault for fault in draft.rejected if fault.slot != "start_date"]
+                draft.give("start_date", valid, sure=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from orchestrator.text import fold
+from orchestrator.understanding.parts import Mark
 from orchestrator.understanding.rules import calendar
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.holidays import HOLIDAY_ENDINGS, Period, read_holidays
@@ -36,6 +37,7 @@ _NEAR_DAYS = {
 }
 _TIME_WORDS = word_set("time_words") | MONTH_WORDS
 _WEEKDAY_WORDS = word_set("weekdays")
+_LOOSE = ("odd_month", "unspaced", "padded", "amended_day", "bare_day")
 _DIGIT = re.compile("[0-9]")
 
 Day = date | Why
@@ -46,6 +48,7 @@ class Mention(NamedTuple):
     end: int
     day: Day
     returns: bool = False
+    guessed: bool = False  # the words leave room for another day
 
 
 def may_name_a_time(message: Message) -> bool:
@@ -63,7 +66,9 @@ class DayFinder:
         self._today = draft.today
         self._asked = Ask.START_DATE in draft.asks
         self._found: list[Mention] = []
+        self._guessed = False
         self.period: str | None = None
+        self.last_day: date | None = None  # of a range
 
     def find(self) -> list[Mention]:
         words = self._message.vocabulary
@@ -108,19 +113,16 @@ class DayFinder:
         self._each("near_day", self._near_day)
         if weekdays:
             self._each("weekday_alone", self._weekday_alone)
-        if digits and self._asked and not self._found and not self._party_is_due():
+        if digits and self._asked and not self._found:
             self._each("bare_day", self._bare_day)
         self._share_the_year()
         return self._found
 
-    def _party_is_due(self) -> bool:
-        given = self._draft.values.keys() & {"adults", "party_size", "children"}
-        return Ask.TRAVELLERS in self._draft.asks and not given
-
     def _each(self, name: str, resolve: Callable[[Hit], Day | None]) -> None:
         for hit in self._message.find(f"dates.{name}"):
+            self._guessed = name in _LOOSE
             if (day := resolve(hit)) is not None:
-                self._found.append(Mention(hit.start, hit.end, day))
+                self._found.append(Mention(hit.start, hit.end, day, guessed=self._guessed))
                 self._message.take(hit.start, hit.end)
 
     def _share_the_year(self) -> None:
@@ -172,7 +174,7 @@ class DayFinder:
 
     def _amend_months(self) -> None:
         """In "15 de fevereiro, digo, de março" only the month is taken back."""
-        for at, (start, end, day, _) in enumerate(self._found):
+        for at, (start, end, day, *_) in enumerate(self._found):
             hit = self._message.at(end, "dates.amended_month")
             if hit and isinstance(day, date):
                 month = self._month(hit.match["month"], None)
@@ -198,15 +200,19 @@ class DayFinder:
         ):
             return None
         first, last = number(match["day"]), int(match["last"])
-        if self._message.before(hit.start, "trip.moving"):
+        if self._message.before(hit.start, "dates.moving"):
             first = last
         month, year = self._month(match["month"] or match["digits"], match["year"])
         if first <= last:
-            return self._resolve(first, month, year)
+            start = self._resolve(first, month, year)
+            if isinstance(start, date) and first < last:
+                end = calendar.exact(last, month, start.year, self._today)
+                self.last_day = end if isinstance(end, date) else None
+            return start
         end = self._resolve(last, month, year)  # "de 28 a 3 de maio" starts in April
         if isinstance(end, Why):
             return end
-        before = end - relativedelta(months=1)
+        self.last_day, before = end, end - relativedelta(months=1)
         return calendar.exact(first, before.month, before.year, self._today)
 
     def _nth_weekday(self, hit: Hit) -> Day:
@@ -280,15 +286,19 @@ class DayFinder:
             return month
         if month:
             return self._resolve(day, *month)
+        self._guessed = True
         return next(calendar.days_numbered(day, self._today), Why.INVALID)
 
     def _amended_day(self, hit: Hit) -> Day | None:
-        return self._day_alone(hit) if self._message.before(hit.start, "dates.correcting") else None
+        amends = self._message.before(hit.start, "dates.correcting")
+        follows = amends and any(0 <= amends.start - each.end <= 1 for each in self._found)
+        return self._day_alone(hit) if follows else None
 
     def _bare_day(self, hit: Hit) -> Day | None:
-        message = self._message
-        alone = not message.is_word(hit.start - 1) or message.before(hit.start, "trip.setting_out")
-        return self._day_alone(hit) if alone else None
+        """A number alone may be the party, too."""
+        draft = self._draft
+        marked = draft.chance_of(Mark.DATE, hit.start, hit.end) > 0
+        return self._day_alone(hit) if marked or draft.due == {Ask.START_DATE} else None
 
     def _from_now(self, hit: Hit) -> Day | None:
         groups = hit.match.groupdict()
@@ -301,7 +311,7 @@ class DayFinder:
         return self._today + timedelta(days=days)
 
     def _sets_out(self, hit: Hit) -> bool:
-        return self._asked or self._message.before(hit.start, "trip.setting_out") is not None
+        return self._asked or self._message.before(hit.start, "dates.setting_out") is not None
 
     def _near_day(self, hit: Hit) -> Day | None:
         words = hit.match[0].strip().removeprefix("dia depois").strip()

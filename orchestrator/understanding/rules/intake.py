@@ -1,35 +1,35 @@
-"""From the text as it arrives to a draft: tidy characters, identifiers read, words split."""
+"""From the text as it arrives to a row of words: tidy characters, identifiers read, words split."""
 
 import unicodedata
-from datetime import date
+from collections.abc import Collection
 
 from orchestrator.text import fold
-from orchestrator.understanding.rules.contact import Identifiers
-from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import IDENTIFIER, Message
-from states.effects import Understand
+from orchestrator.understanding.rules.contact import IDENTIFIER, Identifiers
+from orchestrator.understanding.rules.dictation import written
+from orchestrator.understanding.rules.message import Message
+from states.slots import Ask
 
 
-def start_draft(request: Understand, today: date) -> Draft:
-    found = Identifiers(_tidy(request.text), request.asks)
-    return Draft(
-        found.findings.values,
-        found.findings.rejected,
-        message=Message(found.text),
-        asks=frozenset(request.asks),
-        known=request.known,
-        today=today,
-    )
+class _Plain(dict[int, str]):
+    """A translation table that leaves one character for each letter, and no invisible ones."""
+
+    def __missing__(self, code: int) -> str:
+        plain = unicodedata.normalize("NFKC", chr(code))
+        if len(plain) != 1:  # "⑴" would become three characters, and "㍿" four
+            plain = chr(code)
+        if len(fold(plain)) != 1 or unicodedata.category(plain) in ("Cf", "Cs"):
+            plain = ""
+        self[code] = plain = "-" if plain == "‐" else plain
+        return plain
 
 
-def _tidy(text: str) -> str:
-    """One character for each letter, and none of the invisible ones that pasting brings."""
-    text = text.replace(IDENTIFIER, " ")
-    if text.isascii():
-        return text
-    text = unicodedata.normalize("NFKC", text).replace("‐", "-")
-    if text.isprintable() and len(fold(text)) == len(text):
-        return text
-    return "".join(
-        c for c in text if len(fold(c)) == 1 and unicodedata.category(c) not in ("Cf", "Cs")
-    )
+_PLAIN = _Plain(str.maketrans({IDENTIFIER: " ", "’": "'", "´": "'", "`": "'"}))
+
+
+def tidy(text: str) -> str:
+    return written(unicodedata.normalize("NFC", text).translate(_PLAIN))
+
+
+def message_of(tidied: str, asks: Collection[Ask]) -> Message:
+    identifiers = Identifiers(tidied, asks)
+    return Message(identifiers.text, identifiers.found)

@@ -6,22 +6,23 @@ Words are folded and respelt, numbers in words become digits, and punctuation is
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
 from orchestrator.text import fold
+from orchestrator.understanding.rules.contact import IDENTIFIER, Identifier
 from orchestrator.understanding.rules.numbers import NUMBER_WORDS, leading_number
 from orchestrator.understanding.rules.spelling import KNOWN, LONGEST_WORD, respell
 from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, phrase, table
 
-IDENTIFIER = "\0"  # stands in the text for an e-mail, phone or code that was read before the words
 BREAKS = frozenset(",.?:-/#")
 _TOKEN = re.compile(
     r"(?P<word>(?<![^\W\d])(?:[pcs]/(?![^\W\d]\b)|r\$|us ?\$|u\$s?)|[^\W\d_]+(?:['’][^\W\d_]+)?)"
     r"|(?P<digits>[0-9]{1,3}(?:\.[0-9]{3}){1,3}(?![0-9])(?:,[0-9]{2})?"
     r"|[0-9]{1,9},[0-9]{2}(?![0-9/]| ?(?:de|ad|cr|pe|pa|an|e )|,[0-9])"
-    r"|[0-9]{1,3}[.,][0-9](?= ?(?:mil|k)\b)|[0-9]{1,15})"
+    r"|[0-9]{1,3}[.,][0-9](?= ?(?:milh|(?:mil|mi|k)\b))|[0-9]{1,15})"
     r"|(?P<slash>(?<=[0-9])\.(?=[0-9])|[/\\])"
     r"|(?P<mark>\0+|(?<![^\W\d])-|-(?![^\W\d])|[^\w\s'’\"“”*\ufe0f\u200d-]|\n)"
 )
@@ -30,6 +31,8 @@ _MARKS = {
 } | {IDENTIFIER: "#", "\n": "."}
 _ABBREVIATIONS = frozenset(table("words")["abbreviations"].split())
 _CONTEXT_WORDS = 7
+# Of a longer message, these many words are read at each end, where people put what they want.
+_FIRST_WORDS, _LAST_WORDS = 130, 50
 
 
 class Span(NamedTuple):
@@ -44,12 +47,13 @@ class Hit(NamedTuple):
 
 
 class Message:
-    def __init__(self, text: str) -> None:
-        """`text` is in NFC and has no loose accents, so that folding keeps its length."""
+    def __init__(self, text: str, identifiers: Sequence[Identifier] = ()) -> None:
+        """`text` keeps its length when folded, and has its `identifiers` blanked out."""
         self.text = text
+        self.identifiers = identifiers
         self.words: list[str] = []
         self.plain: list[str] = []  # folded, but not respelt
-        self._places: list[tuple[int, int]] = []
+        self.places: list[tuple[int, int]] = []  # in the text
         self._split()
         if not NUMBER_WORDS.isdisjoint(self.words):
             self._join_numbers()
@@ -60,7 +64,11 @@ class Message:
         self._line: str | None = self.whole
 
     def _split(self) -> None:
-        for token in _TOKEN.finditer(fold(self.text)):
+        tokens = list(_TOKEN.finditer(fold(self.text)))
+        self.is_cut = len(tokens) > _FIRST_WORDS + _LAST_WORDS
+        if self.is_cut:
+            del tokens[_FIRST_WORDS:-_LAST_WORDS]
+        for token in tokens:
             word = plain = token[0]
             if token.lastgroup == "word":
                 word = respell(plain) if len(plain) <= LONGEST_WORD else plain
@@ -69,10 +77,12 @@ class Message:
             elif token.lastgroup == "mark":
                 word = _MARKS.get(plain[0], ",")
                 if plain == "." and self._ends_in_an_abbreviation():
+                    if len(self.plain[-1]) == 1:  # an initial, not the shorthand for a word
+                        self.words[-1] = self.plain[-1]
                     continue
             self.words.append(word)
             self.plain.append(plain)
-            self._places.append(token.span())
+            self.places.append(token.span())
 
     def _ends_in_an_abbreviation(self) -> bool:
         last = self.plain[-1] if self.plain else ""
@@ -83,8 +93,8 @@ class Message:
         return last in _ABBREVIATIONS or named or (initial and last not in "noh")
 
     def _join_numbers(self) -> None:
-        words, plain, places = self.words, self.plain, self._places
-        self.words, self.plain, self._places = [], [], []
+        words, plain, places = self.words, self.plain, self.places
+        self.words, self.plain, self.places = [], [], []
         at = 0
         while at < len(words):
             december = words[at] == "dez" and at > 0 and _follows_a_day(self.words)
@@ -93,8 +103,19 @@ class Message:
             word, end = found or (words[at], at + 1)
             self.words.append(str(word))
             self.plain.append(" ".join(plain[at:end]))
-            self._places.append((places[at][0], places[end - 1][1]))
+            self.places.append((places[at][0], places[end - 1][1]))
             at = end
+
+    def afresh(self) -> "Message":
+        """The same words, with none taken."""
+        message = copy(self)
+        message._left, message._line = self.words.copy(), self.whole
+        return message
+
+    def covering(self, start: int, end: int) -> Span:
+        """The words that lie, wholly or in part, between two places in the text."""
+        first = bisect_left(self.places, start + 1, key=lambda place: place[1])
+        return Span(first, bisect_left(self.places, end, key=lambda place: place[0]))
 
     @property
     def line(self) -> str:
@@ -109,11 +130,11 @@ class Message:
 
     def typed(self, start: int, end: int) -> str:
         """The customer's own spelling of these words."""
-        text = self.text[self._places[start][0] : self._places[end - 1][1]]
+        text = self.text[self.places[start][0] : self.places[end - 1][1]]
         return " ".join(text.replace(IDENTIFIER, " ").split())
 
     def capitalised(self, at: int) -> bool:
-        return self.text[self._places[at][0]].isupper()
+        return self.text[self.places[at][0]].isupper()
 
     def is_free(self, at: int) -> bool:
         return 0 <= at < len(self._left) and self._left[at][0] != "_"
@@ -160,23 +181,14 @@ class Message:
         offsets = self._offsets
         return Hit(bisect_left(offsets, match.start()), bisect_left(offsets, match.end()), match)
 
-    def runs(self) -> Iterator[Span]:
-        """The stretches of free words between punctuation and taken words."""
-        start = 0
-        for at, word in enumerate((*self._left, ".")):
-            if word in BREAKS or word[0] == "_":
-                if at > start:
-                    yield Span(start, at)
-                start = at + 1
-
     def stands_alone(self, start: int, end: int) -> bool:
         return not self.is_word(start - 1) and not self.is_word(end)
 
-    def trim(self, start: int, end: int) -> Span:
-        """Without filler at either end."""
-        while start < end and self.words[start] in FILLER:
+    def trim(self, start: int, end: int, words: Collection[str] = FILLER) -> Span:
+        """Without punctuation, or these words, at either end."""
+        while start < end and (self.words[start] in words or self.words[start] in BREAKS):
             start += 1
-        while start < end and self.words[end - 1] in FILLER:
+        while start < end and (self.words[end - 1] in words or self.words[end - 1] in BREAKS):
             end -= 1
         return Span(start, end)
 

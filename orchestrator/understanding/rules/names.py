@@ -1,373 +1,212 @@
-"""The names of people and companies, with or without a label."""
+"""The customer's name and the company's, in the words that a reader marked."""
 
-import re
+from itertools import takewhile
 
-from orchestrator.understanding.rules.companies import (
-    MOST_WORDS,
-    SPEECH,
-    TRADE_WORDS,
-    company_from,
-    company_in,
-    is_about_something_else,
-    is_traded,
-    likeliest_company,
-    may_be_company,
-)
+from rapidfuzz import fuzz
+
+from orchestrator.text import fold
+from orchestrator.understanding.parts import SURE, Mark, Marked
 from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
-from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
+from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.message import BREAKS, Message, Span
-from orchestrator.understanding.rules.places import Places
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import (
     FILLER,
     FIRST_NAMES,
-    ORDINARY,
     PARTICLES,
     SURNAMES,
+    word_set,
 )
-from states.slots import AccountType, Ask, Why
+from states.slots import Ask, Why
 
-_LOWER_CASE = PARTICLES - {"el", "al"} | {"a", "o", "em", "na", "no", "com", "para", "por"}
-_LAUGHS = frozenset({"haha", "rs"})
-_NAME_WORDS = FIRST_NAMES | SURNAMES
-
-
-def proper(text: str) -> str:
-    """Capitals as a name has them. Those that the customer placed inside a word stay."""
-    words: list[str] = []
-    for word in text.split():
-        if (
-            words
-            and word.lower() in _LOWER_CASE
-            and (len(word) > 1 or word.lower() == "e" or word.islower())
-        ):
-            word = word.lower()
-        elif word.islower() or (word.isupper() and not re.fullmatch("[IVX]+", word)):
-            word = word.title()
-        words.append(word)
-    return " ".join(words)
+TRADE_WORDS = word_set("trade_words")
+_NAMES = FIRST_NAMES | SURNAMES
+_TITLES = word_set("titles")
+_BEFORE_A_COMPANY = word_set("before_a_company")
+_AFTER_A_NAME = FILLER - {"bom", "boa", "da", "do", "de"}
+_ONLY_SURNAMES = SURNAMES - KNOWN
+_ONLY_FIRST_NAMES = FIRST_NAMES - SURNAMES
+_ENDS_A_NAME = PARTICLES | SURNAMES - FIRST_NAMES
+_MOST_WORDS = 7
+_ALIKE = 65  # of 100: "Sousa" and "Souza", but not "Sousa" and "Silva"
 
 
-def read_labelled_names(draft: Draft, places: Places) -> None:
-    """Read "me chamo Ana" and "a agência se chama Viaje Bem", in any message."""
-    message = draft.message
-    for hit in message.find("identity.company_label", taken_too=draft.corrects):
-        span = company_from(message, _after_colon(message, hit.end))
-        if span and may_be_company(message, span):
-            _give_company(draft, span)
-            message.take(hit.start, span.end)
-    for hit in message.find("identity.name_label", taken_too=draft.corrects):
-        span = _name_from(message, _after_colon(message, hit.end), sure=True)
-        if (
-            span
-            and message.word(span.end) in TRADE_WORDS
-            and Ask.COMPANY in draft.asks
-            and "meu" not in hit.match[0]
-        ):
-            message.take(hit.start, hit.end)  # "o nome é Primavera Tours"
-        elif span:
-            _give_name(draft, span)
-            message.take(hit.start, span.end)
-    if "name" not in draft.values:
-        for hit in message.find("identity.introduction"):
-            span = _name_from(message, hit.end)
-            if (
-                span
-                and not message.at(hit.start, "identity.in_a_role")
-                and _is_introduction(draft, span)
-            ):
-                _give_name(draft, span)
-                message.take(hit.start, span.end)
-                break
-    if "company" not in draft.values:
-        _read_employer(draft, places)
+def capitalised(typed: str) -> str:
+    """Text with no mixed case gets capitals, as a name has them."""
+    if not (typed.islower() or typed.isupper()):
+        return typed
+    first, *rest = typed.title().split()
+    return " ".join((first, *(word.lower() if fold(word) in PARTICLES else word for word in rest)))
 
 
-def _is_introduction(draft: Draft, span: Span) -> bool:
-    """Tell "sou a Ana" from "sou aposentada"."""
-    message = draft.message
-    if message.plain[span.start] in FIRST_NAMES:
-        return True
-    if message.words[span.start] in ORDINARY:
-        return False
-    if Ask.NAME in draft.asks:
-        return span.end - span.start > 1 or message.word(span.start - 1) in ("a", "o")
-    return message.capitalised(span.start) and message.word(span.start - 1) in ("a", "o")
-
-
-def _read_employer(draft: Draft, places: Places) -> None:
-    """Read "sou da Viaje Bem" and "agência Viaje Bem", where the words can only be a name."""
-    message = draft.message
-    asked = Ask.COMPANY in draft.asks
-    for hit in message.find("identity.employer"):
-        span = company_from(message, hit.end)
-        if (
-            not span
-            or not may_be_company(message, span)
-            or message.words[span.start] in ("de", "e")
-        ):
-            continue
-        if not message.is_free(hit.end - 1) or places.exactly(message, span):
-            continue
-        inside = hit.end - hit.start == 1 and message.is_word(hit.start - 1)
-        if (
-            inside
-            and message.capitalised(hit.start - 1)
-            and message.word(hit.start - 1) not in FILLER
-        ):
-            continue  # "Savana Sul Operadora Ltda"
-        words = message.words[span.start : span.end]
-        traded = not TRADE_WORDS.isdisjoint(words) and not ORDINARY.issuperset(words)
-        named = message.capitalised(span.start) and not message.text.isupper()
-        kind = message.words[hit.end - 1] in ("agencia", "empresa", "operadora")
-        if asked or (named and (kind or traded)) or (traded and words[0] not in FILLER):
-            # A capital makes "Agência" part of the name.
-            own = (
-                kind and message.capitalised(hit.end - 1) and message.word(hit.end - 1) != "empresa"
-            )
-            own = own or (kind and message.words[span.start] in ("do", "da", "dos", "das"))
-            _give_company(draft, Span(span.start - own, span.end))
-            message.take(hit.start, span.end)
-            if (kind or traded) and not draft.known.account_type:
-                draft.give("account_type", AccountType.AGENCY)
-            return
-
-
-def read_bare_names(draft: Draft, places: Places) -> None:
-    """Give the stretches that no label explains to the name and the company, when those are due."""
-    message, known, values = draft.message, draft.known, draft.values
-    has_contact = not values.keys().isdisjoint(("email", "phone", "cnpj"))
-    if not (has_contact or draft.asks & IDENTITY_ASKS):
-        return
-    wants_name = Ask.NAME in draft.asks or not known.name
-    wants_company = "company" not in values and (
-        Ask.COMPANY in draft.asks
-        or (not known.company and ("cnpj" in values or message.says("identity.agency")))
-    )
-    people, companies = [], []
-    for run in message.runs():
-        if message.word(run.end) == "?":
-            continue
-        span = _without_labels(message, run)
-        if span.start == span.end:
-            continue
-        person = _person_in(draft, span)
-        if person and _may_be_person(draft, person, places):
-            people.append(person)
-        span = company_in(message, span)
-        if may_be_company(message, span) and not is_about_something_else(draft, span):
-            companies.append(span)
-    if not people and {"email", "phone"} <= values.keys() and len(companies) > wants_company:
-        people = _lone_stranger(message, companies, places)
-    if wants_name and people:
-        likeliest = max(
-            people, key=lambda span: _likeness(message, span) + 2 * _leads(message, span)
-        )
-        # With both due, a lone stretch is the company's unless it looks like a person's.
-        lone = wants_company and companies == [likeliest] and not _likeness(message, likeliest)
-        if "name" not in values and not (lone and message.word(likeliest.start - 1) == "#"):
-            _give_name(draft, likeliest)
-            if lead := message.before(likeliest.start, "identity.lead_in"):
-                message.take(lead.start, lead.end)
-        _read_full_name(draft, people, wants_company and set(companies) <= set(people))
-    companies = [span for span in companies if message.is_free(span.start)]
-    if wants_company and companies:
-        likeliest = likeliest_company(message, companies)
-        titled = is_traded(message, likeliest) and message.capitalised(likeliest.end - 1)
-        if titled or Ask.COMPANY in draft.asks or has_contact:
-            _give_company(draft, likeliest)
-
-
-def _lone_stranger(message: Message, stretches: list[Span], places: Places) -> list[Span]:
-    """The one stretch of unknown, capitalised words, if it leads up to the e-mail and phone."""
-    strangers = [
-        span
-        for span in stretches
-        if KNOWN.isdisjoint(set(message.words[slice(*span)]) - PARTICLES)
-        and message.capitalised(span.start)
-        and message.capitalised(span.end - 1)
-        and not is_traded(message, span)
-        and not places.exactly(message, span)
-    ]
-    return strangers if len(strangers) == 1 and _leads(message, strangers[0]) else []
-
-
-def _person_in(draft: Draft, span: Span) -> Span | None:
-    """The stretch if it is all a name, or the name that ends it: "pode pôr Rute Lima"."""
-    message = draft.message
-    asked = Ask.NAME in draft.asks
-    titled = span.end - span.start > 1 and message.capitalised(span.end - 1)
-    sure = asked and (titled or message.plain[span.end - 1] in SURNAMES)
-    start = _after_the_prose(message, span) if asked and titled else span.start
-    name = _name_from(message, start, sure=sure)
-    if name and name.end > span.end:
-        name = Span(name.start, span.end)  # without "falando" in "Rute Lima falando"
-    if name and (name.end == span.end or (asked and _is_followed_by_talk(message, name))):
-        return name
-    for at in range(span.start + 1, min(span.end - 1, span.start + 7) if asked else 0):
-        before = message.words[at - 1]
-        if before not in KNOWN or before in ("nao", "de", "da", "do", "em"):
-            break
-        named = message.capitalised(at) and not message.capitalised(at - 1) and len(before) <= 4
-        if (named or message.plain[at] in FIRST_NAMES) and _name_from(message, at) == (
-            at,
-            span.end,
-        ):
-            return Span(at, span.end)
-    return None
-
-
-def _after_the_prose(message: Message, span: Span) -> int:
-    """Where the capitals show that a name begins: "pode registrar como Rute Lima"."""
-    if not TRADE_WORDS.isdisjoint(message.words[span.start : span.end]):
-        return span.start
-    for at in reversed(range(*span)):
-        word = message.plain[at]
-        links = word in PARTICLES and message.typed(at, at + 1) != "é"
-        if not (message.capitalised(at) or links or word in _NAME_WORDS):
-            named = at < span.end - 2 and message.capitalised(at + 1)
-            return at + 1 if named and word not in ("nao", "em", "na", "no", "para") else span.start
-    return span.start
-
-
-def _is_followed_by_talk(message: Message, name: Span) -> bool:
-    """As in "rute lima sou eu"."""
-    talk = (
-        message.words[name.end].isdigit()
-        or message.words[name.end] in SPEECH
-        or message.words[name.end] in _LAUGHS | {"mas", "que"}
-    )
-    return talk and name.end - name.start > 1 and _likeness(message, name) > 1
-
-
-def _read_full_name(draft: Draft, people: list[Span], wants_company: bool) -> None:
-    """Prefer the full name that follows a nickname: "Tati, Tatiane Borges"."""
-    message = draft.message
-    short = draft.values.get("name", " ")
-    for span in people:
-        if " " in short or not message.is_free(span.start) or span.end - span.start == 1:
-            continue
-        first = message.plain[span.start]
-        alike = message.typed(*span)[:3].lower() == short[:3].lower()
-        personal = _likeness(message, span) > 0
-        if (alike and (personal or not wants_company)) or (
-            first in FIRST_NAMES and not wants_company
-        ):
-            _give_name(draft, span)
-            return
-
-
-def _leads(message: Message, span: Span) -> bool:
-    """The name is asked for first, so a full one usually comes before any e-mail or number."""
-    return (
-        span.end - span.start > 1
-        and "#" in message.vocabulary
-        and span.start < message.words.index("#")
-    )
-
-
-def _likeness(message: Message, span: Span) -> int:
+def as_a_name(message: Message, span: Span) -> str | Why | None:
     words = message.plain[span.start : span.end]
-    return 2 * (words[0] in FIRST_NAMES) + (not SURNAMES.isdisjoint(words))
-
-
-def _may_be_person(draft: Draft, span: Span, places: Places) -> bool:
-    message = draft.message
-    words = message.plain[span.start : span.end]
-    if not TRADE_WORDS.isdisjoint(words):
-        return False
-    if words[0] in FIRST_NAMES:
-        asked = draft.asks & IDENTITY_ASKS
-        return bool(asked) or not places.exactly(message, span)
-    if places.exactly(message, span) or not all(map(is_pronounceable, words[:1])):
-        return False
-    if Ask.NAME in draft.asks:
-        return not ORDINARY.issuperset(message.words[span.start : span.end])
-    return len(words) > 1 and (words[-1] in SURNAMES and words[0] not in ORDINARY)
-
-
-def is_pronounceable(word: str) -> bool:
-    """False for keys struck at random."""
-    return bool(re.search("[aeiouy]", word)) and not re.search(
-        r"[^aeiouy\W]{6}|(.)\1\1|asd|sdf|dfg|fgh|hjk|jkl|qwe|zxc|xcv", word
+    if not words or not all(word.replace("'", "").replace(" ", "").isalpha() for word in words):
+        return None
+    if _NAMES.isdisjoint(words) and KNOWN.issuperset(message.words[span.start : span.end]):
+        return None
+    typed = message.typed(*span)
+    if len(typed) > LONGEST_IDENTIFIER:
+        return Why.TOO_LONG
+    typed += "." * (
+        words[-1] == "jr" and message.text[message.places[span.end - 1][1] :][:1] == "."
     )
+    # "Ana souza", as a phone's keyboard leaves it.
+    return capitalised(typed.lower() if typed[1:].islower() else typed) if len(typed) > 1 else None
 
 
-def _name_from(message: Message, start: int, *, sure: bool = False) -> Span | None:
-    """The words from `start` on that can be a person's name."""
-    end = at = start
-    while at < start + MOST_WORDS and message.is_word(at):
+def as_a_company(message: Message, span: Span) -> str | Why | None:
+    words = message.words[span.start : span.end]
+    if (
+        "#" in words
+        or not any(word.isalpha() for word in words)
+        or (FILLER.issuperset(words[:2]) and len(words) <= 2)
+    ):
+        return None
+    typed = message.typed(*span)
+    if len(typed) > LONGEST_IDENTIFIER:
+        return Why.TOO_LONG
+    typed += "." * (typed[-2:-1] == ".")  # "S.A."
+    return capitalised(typed) if typed.islower() else typed
+
+
+def read_names(draft: Draft) -> None:
+    for mark, read in ((Mark.COMPANY, as_a_company), (Mark.NAME, as_a_name)):
+        slot, message, candidates = mark.value, draft.message, []
+        for marked in draft.marked(mark) or _unmarked(draft, mark):
+            if not message.is_free(marked.start):
+                continue
+            span = _grown(draft, marked)
+            value = read(message, span)
+            sure = value is not None and _is_sure(draft, marked, span)
+            if mark is Mark.NAME and isinstance(value, str):
+                whole = _with_the_known_name(draft, value)
+                value, sure = whole, sure and whole == value and _looks_like_a_name(message, span)
+            # A doubtful name that nobody asked for does not replace a known one.
+            first = not getattr(draft.known, slot) and (mark is Mark.NAME or not draft.browsing)
+            expected = Ask(slot) in draft.asks or (draft.corrects and not draft.browsing) or first
+            if value is not None and (sure or expected):
+                candidates.append(Candidate(value, *span, sure))
+                message.take(*span)
+        if not draft.corrects:  # "sou o Edu, Eduardo Lima": the fullest is the name
+            candidates.sort(key=lambda each: each.start - each.end)
+        draft.settle(slot, candidates)
+
+
+def _unmarked(draft: Draft, mark: Mark) -> list[Marked]:
+    """What follows "a empresa é", or a clause in capitals where a name is due."""
+    message = draft.message
+    starts = [hit.end for hit in message.find(f"trip.{mark}_label")]
+    if not starts and Ask(mark) in draft.due and (mark is Mark.NAME or Ask.NAME not in draft.due):
+        for start in range(len(message.words)):
+            run = list(takewhile(message.is_word, range(start, len(message.words))))
+            if run and not message.is_word(start - 1):
+                capitals = len(run) > 1 and all(map(message.capitalised, (run[0], run[-1])))
+                trades = mark is Mark.COMPANY and message.words[run[-1]] in TRADE_WORDS
+                other = max(
+                    draft.chance_of(each, start, run[-1] + 1)
+                    for each in Mark
+                    if each is not Mark.PLACE
+                )
+                capitals = capitals and not message.text.isupper() and other < SURE
+                starts += [start] if capitals or trades else []
+    for start in filter(message.is_word, starts):
+        run = list(takewhile(message.is_word, range(start, len(message.words))))
+        if len(run) <= _MOST_WORDS:
+            return [Marked(mark, start, run[-1] + 1, chance=0)]
+    return []
+
+
+def _grown(draft: Draft, marked: Marked) -> Span:
+    """A mark that stops short of a name's ends is stretched to them."""
+    message, mark = draft.message, marked.mark
+    start, end = message.trim(marked.start, marked.end, ())
+
+    def belongs(at: int) -> bool:
         word, plain = message.words[at], message.plain[at]
-        spelt_number = word[0].isdigit() and not (at > start and message.capitalised(at))
-        if not plain[0].isalpha() or spelt_number or word in _LAUGHS:
-            break
-        if plain in PARTICLES or (len(plain) == 1 and plain not in "ao"):
-            if at == start or message.at(at, "identity.after_name"):
-                break
-        elif plain in _NAME_WORDS or _is_new_name(message, at, sure or at > start):
-            end = at + 1
-        else:
-            break
-        at += 1
-    return Span(start, end) if end > start else None
+        other = Mark.COMPANY if mark is Mark.NAME else Mark.NAME
+        if not message.is_word(at) or word in _TITLES or draft.chance_of(Mark.OLD, at, at + 1):
+            return False
+        if Ask(other) in draft.due and draft.chance_of(other, at, at + 1):
+            return False
+        if draft.chance_of(mark, at, at + 1) or (mark is Mark.COMPANY and word in TRADE_WORDS):
+            return word != "agencia"
+        proper = message.capitalised(at) and not message.text.isupper()
+        opens = message.word(at - 1) in BREAKS
+        listed = plain in _NAMES and (word not in KNOWN or proper)
+        return word.isalpha() and (listed or (proper and not opens))
+
+    def beyond(edge: int, step: int) -> int:
+        if message.word(edge) == "/" and message.word(edge + 1) == "a":
+            return edge + 1  # "S/A"
+        linked = message.word(edge) in (*PARTICLES, "&") and message.typed(edge, edge + 1) != "é"
+        target = edge + step * linked
+        return target if 0 <= target < len(message.words) and belongs(target) else -1
+
+    while (at := beyond(end, 1)) >= 0:
+        end = at + 1
+    while (at := beyond(start - 1, -1)) >= 0 and message.word(start - 1) != "e":
+        start = at
+    for label in message.find(f"trip.{mark}_label", taken_too=True):
+        if 0 < start - label.end <= 2 and all(map(message.capitalised, range(label.end, start))):
+            start = label.end
+    return message.trim(start, end, _TITLES if mark is Mark.NAME else ())
 
 
-def _is_new_name(message: Message, at: int, inside: bool) -> bool:
-    word = message.words[at]
-    if word in FILLER or word in SPEECH or word in TRADE_WORDS:
-        capital = message.capitalised(at) and not message.text.isupper()
-        return (
-            inside and capital and (word != message.plain[at] or word not in SPEECH | TRADE_WORDS)
+def _is_sure(draft: Draft, marked: Marked, span: Span) -> bool:
+    message, known = draft.message, getattr(draft.known, marked.mark)
+    labelled = message.before(span.start, f"trip.{marked.mark}_label")
+    if known and span.end - span.start < len(known.split()) and not labelled:
+        return False  # perhaps only the word that was wrong
+    # Words that are not marked, in the same breath, may be the rest of it.
+    goes_on = message.is_word(span.end) and message.words[span.end] not in _AFTER_A_NAME
+    if marked.mark is Mark.NAME and span.end - span.start == 1 and not message.identifiers:
+        # "Socorro, que rápido"
+        goes_on |= any(not span.start <= at < span.end for at in message.unread())
+    if marked.mark is Mark.NAME:  # "Davi (com dois c) Ferraz"
+        later = (at for at in message.unread() if span.end <= at < span.end + 8)
+        goes_on |= any(
+            message.plain[at] in _ONLY_SURNAMES and not draft.chance_of(Mark.COMPANY, at, at + 1)
+            for at in later
         )
-    after_capitals = at > 1 and message.capitalised(at - 1) and message.capitalised(at - 2)
-    if word in ORDINARY and after_capitals and not message.capitalised(at):
-        return False
-    # Surnames are often ordinary words: Ponte, Flores, Barco.
-    return inside or word not in ORDINARY
+    if marked.mark is Mark.NAME and known:  # "bota Maria Eduarda, sobrenome igual"
+        goes_on |= message.plain[span.end - 1] in _ONLY_FIRST_NAMES
+    if marked.mark is Mark.COMPANY and message.is_word(span.start - 1):
+        goes_on |= message.words[span.start - 1] not in _BEFORE_A_COMPANY
+    whole = span == message.trim(marked.start, marked.end, ()) and not goes_on
+    # A whole clause that begins with a first name, or holds a word such as "Turismo", needs less.
+    words = message.plain[span.start : span.end]
+    telling = (
+        words[0] in FIRST_NAMES if marked.mark is Mark.NAME else not TRADE_WORDS.isdisjoint(words)
+    )
+    expected = Ask(marked.mark) in draft.due or bool(message.identifiers)
+    if telling and expected and message.stands_alone(*span) and marked.chance > 0:
+        return whole and draft.tells(span.start) >= SURE
+    return whole and draft.is_sure(marked)
 
 
-def _after_colon(message: Message, at: int) -> int:
-    return at + (message.word(at) in (":", "-"))
+def _looks_like_a_name(message: Message, span: Span) -> bool:
+    words = [word for word in message.plain[span.start : span.end] if word not in PARTICLES]
+    everyday = any(word in KNOWN and word not in _NAMES for word in words)
+    return bool(words) and not everyday and (words[0] in FIRST_NAMES or len(words) > 1)
 
 
-def _without_labels(message: Message, run: Span) -> Span:
-    start, end = run
-    hit = message.at(start, "identity.lead_in")
-    if hit and not (end - hit.end == 1 and message.words[hit.end] in TRADE_WORDS):
-        start = min(hit.end, end)
-    if hit := message.before(end, "identity.trailing_label"):
-        end = max(start, hit.start)
-    return Span(start, end)
-
-
-def _after_a_bracket(message: Message, at: int) -> Span | None:
-    """The rest of "Beatriz (Bia) Souza"."""
-    aside = message.at(at, "identity.bracketed")
-    if aside and (message.plain[at], message.plain[aside.end - 1]) == ("(", ")"):
-        return _name_from(message, aside.end)
-    return None
-
-
-def _give_name(draft: Draft, span: Span) -> None:
+def _with_the_known_name(draft: Draft, name: str) -> str:
+    """In "é Souza, com z" the customer gives only the word that was wrong."""
+    known, new = (draft.known.name or "").split(), name.split()
+    if len(new) >= len(known) or (len(new) > 1 and fold(new[0]) not in _ENDS_A_NAME):
+        return name
     message = draft.message
-    name = message.typed(*span)
-    if rest := _after_a_bracket(message, span.end):
-        name, span = f"{name} {message.typed(*rest)}", Span(span.start, rest.end)
-    name = proper(name)
-    draft.give("name", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
-    message.take(*span)
-
-
-def _give_company(draft: Draft, span: Span) -> None:
-    message = draft.message
-    for at in (span.end, span.end - 1):
-        if suffix := message.at(at, "identity.legal_suffix"):
-            span = Span(span.start, max(span.end, suffix.end))
-    name = re.sub(r"(?i)\bs\.a$", "S.A.", message.typed(*span))
-    # After a label, the full stop ends a sentence; without one, it belongs to "Ltda.".
-    unlabelled = message.word(span.start - 1) in BREAKS
-    if unlabelled and message.plain[span.end - 1 : span.end + 1] == ["ltda", "."]:
-        name += "."
-    name = proper(name) if name.islower() else name
-    draft.give("company", name if len(name) <= LONGEST_IDENTIFIER else Why.TOO_LONG)
-    message.take(*span)
+    old = {fold(message.typed(m.start, m.end)) for m in draft.marked(Mark.OLD)}
+    for sought, alike in ((old, 100), ({fold(name)}, _ALIKE)):
+        starts = range(len(known) - len(new) + 1)
+        scored = (
+            (fuzz.ratio(fold(" ".join(known[at : at + len(new)])), words), at)
+            for at in starts
+            for words in sought
+        )
+        score, at = max(scored, default=(0, 0))
+        if score >= alike:
+            return " ".join((*known[:at], *new, *known[at + len(new) :]))
+    is_whole = fold(new[0]) in FIRST_NAMES or not draft.corrects
+    return name if is_whole else f"{known[0]} {name}"

@@ -1,293 +1,428 @@
 """Who travels: counts of adults and children, relatives, ages, or only a total."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
+from orchestrator.understanding.parts import LIKELY, SURE, Act, Mark
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Hit, Message
-from orchestrator.understanding.rules.numbers import number
-from orchestrator.understanding.rules.spelling import KNOWN
-from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, phrase
+from orchestrator.understanding.rules.message import BREAKS
+from orchestrator.understanding.rules.vocabulary import groups, table
 from states.slots import Ask, Why
 
+PEOPLE = groups("party", "people")
+_WORDS = {name: frozenset(words.split()) for name, words in table("party")["words"].items()}
+_GRAMMAR = BREAKS.union(*_WORDS.values())
 _ADULT_AGE = 18
 _MOST_TRAVELLERS = 999
-_GOODS = THINGS | VAGUE | {"classe", "grupo", "quarto", "veiculo"}
+_SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
+_TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
+_WORKED_OUT = re.compile(r"([0-9]{1,3})\+([0-9]{1,3})")
+_GAP = ";"  # stands for words that something else has taken
+
+
+class Party(NamedTuple):
+    adults: int | None = None
+    children: int | None = None
+    party_size: int | None = None
 
 
 @dataclass(slots=True)
-class _Tally:
-    adults: int = 0
-    children: int = 0
-    unknown: int = 0  # counted, but of no stated age
-    uncounted: bool = False  # "meus amigos": more people, but how many?
+class _Group:
+    kind: str  # a key of party.toml's [people]
+    count: int | None
+    word: str
+    added: bool  # joined to the group before by "e", "mais" or "com"
+    ages: list[int] = field(default_factory=list)
 
-    @property
-    def total(self) -> int:
-        return self.adults + self.children + self.unknown
+
+class _Counter:
+    """Goes through the words once. `doubtful` is set wherever a person might count otherwise."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
+        self._words = text.split()
+        self._groups: list[_Group] = []
+        self._total: int | None = None
+        self._no_children = self._all_adults = False
+        self._last_age = -9
+        self._used: set[int] = set()
+        self.doubtful = not _WORDS["doubt"].isdisjoint(words)
+        self.uncounted = False
+        for at, word in enumerate(self._words):
+            if at in self._used:
+                continue
+            if word in PEOPLE:
+                self._people(at, None, at)
+            elif word.isdecimal() or word in ("um", "uma"):
+                self._number(at)
+            elif word in _WORDS["owner"]:
+                self._somebodys(at)
+        self.party = self._sum()
+        unused = (word for at, word in enumerate(self._words) if at not in self._used)
+        self.doubtful |= not _WORDS["none"].isdisjoint(unused)
+        # Only figures beside "adultos", "crianças" or "pessoas": right wherever they stand.
+        self.explicit = bool(self._groups) and all(
+            group.kind in ("adult", "child", "anyone") for group in self._groups
+        )
+
+    def _word(self, at: int) -> str:
+        return self._words[at] if 0 <= at < len(self._words) else "."
+
+    def _counted(self, at: int) -> int | None:
+        """Where the people are whom the word at `at` counts or owns."""
+        for ahead in range(at + 1, at + 4):
+            word = self._word(ahead)
+            if word in PEOPLE and PEOPLE[word] != "speaker" and word not in ("ele", "ela"):
+                return ahead
+            if word not in _WORDS["quality"] or (word == "e" and self._word(at) not in ("1", "um")):
+                break
+        return None
+
+    def _is_added(self, at: int) -> bool:
+        while self._word(at - 1) in _WORDS["owner"] or self._word(at - 1) in ("o", "a", "os", "as"):
+            at -= 1
+        return self._word(at - 1) in _WORDS["adds"]
+
+    def _somebodys(self, at: int) -> None:
+        """In "eu e meu xodó" somebody goes for whom there is no word here."""
+        word = self._word(at + 1)
+        if self._counted(at) is None and word.isalpha() and word not in _GRAMMAR and self._groups:
+            self._groups.append(_Group("peer", None if word.endswith("s") else 1, word, True))
+            self.doubtful = True
+
+    def _people(self, at: int, count: int | None, first: int) -> None:
+        word, before = self._words[at], self._word(first - 1)
+        kind, self._used = PEOPLE[word], self._used | {at}
+        after, last = self._word(at + 1), self._groups[-1] if self._groups else None
+        if count is None and self._word(at - 2) in ("do", "da") and before in _WORDS["owner"]:
+            return  # "aniversário do meu filho"
+        if kind == "speaker":
+            if all(group.kind != kind for group in self._groups):
+                self._groups.append(_Group(kind, 1, word, self._is_added(at)))
+        elif count is None and kind in ("child", "young") and self._is_denied(at):
+            self._no_children = True
+        elif count is None and last and before in PEOPLE and kind in ("adult", "child"):
+            last.kind = kind if last.kind in ("young", "peer", "anyone") else last.kind
+        elif count is None and last and kind == "adult" and self._word(at - 2) in ("ja", "que"):
+            last.ages.append(_ADULT_AGE)  # "meu filho, que já é adulto"
+        elif self._is_nobody_new(at):
+            return
+        elif count is None and kind == "adult" and self._says_all(at):
+            self._all_adults = True
+        elif word in ("casal", "casais") and after == "de" and self._word(at + 2) in PEOPLE:
+            self._people(at + 2, 2 * (count or 1), first)
+        elif kind == "crowd":
+            self.uncounted |= self._is_added(at) and after != "de"
+        else:
+            label = at + 1 + (after in (":", "-"))
+            if count is None and kind in ("adult", "child") and self._is_a_label(label):
+                count, self._used = int(self._words[label]), self._used | {label}
+            self._add(_Group(kind, _size(word, count), word, self._is_added(first)), before)
+
+    def _add(self, group: _Group, before: str) -> None:
+        """Some groups only describe those before them: "5 adultos (2 idosos)", "as duas viúvas"."""
+        if group.word in ("casal", "casais"):
+            group.kind = "adult"
+        same = [each for each in self._groups if each.kind == group.kind in ("adult", "child")]
+        so_far = sum(each.count or 0 for each in self._groups)
+        if (
+            group.count == 1
+            and group.kind == "grown"
+            and any(g.word == group.word for g in self._groups)
+        ):
+            self.doubtful |= group.added and self._groups[-1].kind != "speaker"  # named twice
+        elif same and not group.added and group.kind == "adult":
+            self.doubtful = True
+            if same[-1].word[:5] == group.word[:5]:
+                same[-1].count = group.count
+        elif not (before in ("os", "as") and not group.added and group.count == so_far):
+            self.doubtful |= bool(same) and not group.added
+            self._groups.append(group)
+
+    def _is_nobody_new(self, at: int) -> bool:
+        """The "ela" of "minha filha, ela tem 9", or the "velho" of "meu filho mais velho"."""
+        word, earlier = self._words[at], self._word(at - 2)
+        if word in ("ele", "ela"):
+            return not self._is_added(at) and earlier != "eu"
+        elder = word in ("velho", "velha") and self._word(at - 1) == "mais"
+        return elder and earlier in PEOPLE and earlier != "eu"
+
+    def _is_a_label(self, at: int) -> bool:
+        """The number of "adultos: 2"."""
+        word, labelled = self._word(at), self._word(at - 1) in (":", "-")
+        aged = self._word(at + 1) in _WORDS["age"] | _WORDS["months"]
+        return word.isdecimal() and not aged and (labelled or at == len(self._words) - 1 or at == 1)
+
+    def _is_denied(self, at: int) -> bool:
+        near = range(at - 1, max(-1, at - 4), -1)
+        for place in (*near, at + 1, at + 2):
+            word = self._word(place)
+            if word in _WORDS["none"] or (word == "no" and place == at - 1):
+                self._used |= {place, place - 1}
+                return True
+            if word in PEOPLE or (word in BREAKS and place < at) or word in ("e", "mais"):
+                break
+        ends = self._word(at + 2) in (".", ",", _GAP, "vai", "vao", "tem", "temos")
+        if self._word(at + 1) in _WORDS["none"] and ends:
+            self._used.add(at + 1)
+            return True
+        return False
+
+    def _says_all(self, at: int) -> bool:
+        before = self._words[max(0, at - 3) : at]
+        counted = self._word(at - 1) in ("sao", "somos", ",") and bool(self._groups or self._total)
+        return counted or not _WORDS["all"].isdisjoint(before)
+
+    def _number(self, at: int) -> None:
+        word, before, after = self._words[at], self._word(at - 1), self._word(at + 1)
+        value = int(word) if word.isdecimal() else 1
+        who = self._counted(at)
+        listed = self._last_age >= at - 3 and before in ("e", ",", "/") and word.isdecimal()
+        described = before in (
+            "de",
+            "com",
+            "tem",
+            "tera",
+            "faz",
+            "fez",
+            ",",
+            ":",
+        ) and self._may_have_an_age(at)
+        if after in _WORDS["age"] or after in _WORDS["months"]:
+            self._age(at, 0 if after in _WORDS["months"] else value)
+        elif who is not None and not (before == "de" and described and who > at + 1):
+            self._people(who, value, at)
+        elif word.isdecimal() and (listed or described):
+            self._age(at, value)
+        elif after in ("de", "com") and self._word(at + 2).isdecimal():
+            if value > 1 and self._word(self._last_age + 1) != ".":
+                self._groups.append(_Group("young", value, word, self._is_added(at)))
+                self.doubtful = True
+        elif value == 2 and before in ("nos", "gente") and after not in ("no", "ao"):
+            self._groups.append(_Group("adult", 2, before, False))
+        elif before == "mais":
+            self._groups.append(_Group("pupil", value, word, True))
+            self.doubtful |= after.isalpha()
+        elif word.isdecimal() or len(self._words) <= 2:
+            alone = all(each in _GRAMMAR or each == word for each in self._words)
+            stated = _WORDS["total"].intersection(self._words[max(0, at - 2) : at + 3])
+            self.doubtful |= self._total not in (None, value) or not (alone or stated)
+            self.doubtful |= after.isalpha() and after not in _GRAMMAR and after not in PEOPLE
+            self._total = value
+
+    def _may_have_an_age(self, at: int) -> bool:
+        """In "grupo de 10" and "sozinha, 1" the number is no age."""
+        if not self._groups or PEOPLE.get(self._word(at - 2)) == "crowd":
+            return False
+        young = self._groups[-1].kind in ("young", "child")
+        return self._word(at - 2) != "grupo" and (young or self._word(at - 1) not in (",", ":"))
+
+    def _age(self, at: int, age: int) -> None:
+        self._last_age = at
+        last = self._groups[-1] if self._groups else None
+        another = not _WORDS["quality"].isdisjoint(
+            w for w in self._words[max(0, at - 3) : at] if w.startswith("outr")
+        )
+        if last is None or (
+            last.kind in ("speaker", "adult", "grown", "pair") and age < _ADULT_AGE
+        ):
+            self._groups.append(_Group("young", None, "", True, [age]))  # "eu e o Davi, de 7 anos"
+            self.doubtful = True
+        else:
+            self.doubtful |= len(last.ages) == last.count and not another
+            last.ages.append(age)
+
+    def _sum(self) -> Party:
+        stated, named, others = [0, 0], [0, 0], 0
+        for group in self._groups:
+            size = max(group.count or 0, len(group.ages))
+            self.uncounted |= group.count is None and not group.ages
+            self.doubtful |= group.count is None and len(group.ages) == 1
+            if group.kind in ("anyone", "pupil") and not group.ages and not self._all_adults:
+                if group.kind == "anyone" and not group.added:
+                    self._total = size or self._total
+                else:
+                    others += size
+                continue
+            young = self._children_in(group, size)
+            tally = stated if group.kind in ("adult", "child", "anyone") else named
+            tally[0] += size - young
+            tally[1] += young
+        if self._groups and all(group.kind not in ("speaker", "adult") for group in self._groups):
+            named[0] += not _WORDS["goes_with"].isdisjoint(
+                self._words[: min(self._used, default=0)][-3:]
+            )
+            self.doubtful |= named[0] > 0
+        adults = self._joined(stated[0], named[0], "adult")
+        children = self._joined(stated[1], named[1], "child")
+        return self._against_the_total(adults, children, others)
+
+    def _children_in(self, group: _Group, size: int) -> int:
+        if group.kind in ("speaker", "adult", "grown", "pair"):
+            return 0
+        if not group.ages:
+            if group.word.startswith("filh") and any(
+                g.word[:4] in ("genr", "nora") or g.word[:3] == "net" for g in self._groups
+            ):
+                self.doubtful = True
+                return 0  # a parent, too
+            self.doubtful |= group.kind == "young" and not self._all_adults
+            return size if group.kind in ("child", "young") and not self._all_adults else 0
+        minors = sum(age < _ADULT_AGE for age in group.ages)
+        self.doubtful |= len(group.ages) < size and 0 < minors < len(group.ages)
+        return minors if len(group.ages) == size else size * (minors > 0)
+
+    def _joined(self, stated: int, named: int, kind: str) -> int:
+        """Relatives add to a count ("eu e 2 adultos") or explain it ("2 adultos, eu e mamãe")."""
+        if not (stated and named):
+            return stated + named
+        alike = (
+            ("child", "young")
+            if kind == "child"
+            else ("adult", "speaker", "grown", "peer", "pair", "young")
+        )
+        row = [group for group in self._groups if group.kind in alike]
+        added = any(b.added for a, b in pairwise(row) if (a.kind == kind) != (b.kind == kind))
+        if kind == "adult" and not added and all(group.kind != "speaker" for group in row):
+            self.doubtful, added = True, stated != named or any(g.word == "casal" for g in row)
+        self.doubtful |= stated != named and not added
+        return stated + named if added else max(stated, named)
+
+    def _against_the_total(self, adults: int, children: int, others: int) -> Party:
+        total, counted = self._total, adults + children
+        only_adults = self._no_children or self._all_adults
+        if others:
+            size = total or counted + others
+            return Party(size, 0) if only_adults else Party(party_size=size)
+        if total is not None and total != counted:
+            if children and not adults and total > children:
+                among = not _WORDS["among"].isdisjoint(self._words)
+                self.doubtful |= not among
+                added = self._groups[-1].added and not among
+                return Party(total if added else total - children, children)
+            self.doubtful |= counted > 0 or self.uncounted
+            if total > counted:
+                plain = only_adults or total == 1
+                return Party(total, 0) if plain and not children else Party(party_size=total)
+        if self.uncounted and total is None:
+            return Party()
+        if any(group.kind == "adult" and group.count == 0 for group in self._groups):
+            return Party(0, children)
+        return Party(adults or None, 0 if only_adults and not children else children or None)
+
+
+def _size(word: str, count: int | None) -> int | None:
+    if word in ("casal", "casais"):
+        return 2 * count if count else 2 if word == "casal" else None
+    if count is not None:
+        return count
+    return _SIZES.get(
+        word, 2 if PEOPLE[word] == "pair" else None if word.endswith(("s", "x")) else 1
+    )
 
 
 def read_party(draft: Draft) -> None:
+    """Counts the marked words, then all that are left. It is sure when the two agree."""
     message = draft.message
-    asked = Ask.TRAVELLERS in draft.asks
-    if not asked and not message.says("trip.party_word"):
+    marks = draft.marked(Mark.PARTY)
+    asked = Ask.TRAVELLERS in draft.due
+    if not (marks or asked or not PEOPLE.keys().isdisjoint(message.words)):
         return
-    if Ask.LODGING_BOOKED in draft.asks and message.says("trip.for_both"):
+    retracted = draft.marked(Mark.OLD)
+    if marks and (last := draft.part_at(marks[-1].start)) and last.act is Act.CORRECT:
+        retracted += [
+            marked for marked in marks if marked.start < last.start
+        ]  # "2 adultos, ops, 3"
+    old = [word for each in retracted for word in message.words[each.start : each.end]]
+    for each in retracted:
+        message.take(each.start, each.end)
+    marks = draft.marked(Mark.PARTY)
+    left = [word if message.is_free(at) else _GAP for at, word in enumerate(message.words)]
+    for at in range(len(left) - 2):
+        if message.plain[at] == "(" and message.plain[at + 2] == ")" and left[at + 1].isdecimal():
+            left[at] = "de"  # an age
+    counted = _Counter(left)
+    if not (marks or asked or (counted.explicit and any(map(str.isdecimal, left)))):
         return
-    _drop_what_is_taken_back(message)
-    if asked and _read_shorthand(draft):
-        return
-    if message.take_all("trip.no_adults"):
-        draft.give("travellers", Why.INVALID)
-        return
-    children_stay = bool(message.take_all("trip.children_stay"))
-    message.take_all("trip.staying")
-    message.take_all("trip.speakers_age")
-    message.take_all("trip.named_again")
-    all_grown = message.says("trip.all_grown")
-    no_children = bool(message.take_all("trip.no_children")) or children_stay
-    totals = [hit for hit in message.find("trip.total") if not _is_a_rate(message, hit)]
-    total = number(next(filter(None, totals[-1].match.groups()))) if totals else None
-    for hit in totals:
-        message.take(hit.start, hit.end)
-    stated = _count(message, "trip.age_group")
-    for hit in message.take_all("trip.labelled_count"):
-        kind = "adults" if hit.match["who"].startswith("adult") else "children"
-        setattr(stated, kind, getattr(stated, kind) + int(hit.match["count"]))
-    told = asked or draft.corrects or (draft.browsing and message.says("trip.company"))
-    kin = _relatives(message, asked) if told else _Tally()
-    if all_grown:
-        message.take_all("trip.all_grown")
-        kin, no_children = _Tally(adults=kin.total, uncounted=kin.uncounted), True
-    adults, children = _combine(message, stated, kin, total)
-    if total is None and kin.unknown and not kin.uncounted and not stated.adults:
-        total = kin.total + stated.children
-    if adults is None and total is not None:
-        if children and total > children and message.says("trip.among_them"):
-            adults = total - children
-        elif children and message.says("trip.plus_children"):
-            adults, total = total, None
-        elif children and total > children:
-            adults = total - children
-        elif no_children or (total == 1 and asked):
-            adults = total
-    elif adults is not None and total is not None and total != adults + (children or 0):
-        if total > adults and children is None and message.take_all("trip.rest_are_children"):
-            children = total - adults
-        else:
-            draft.give(
-                "party_size" if total > adults + (children or 0) else "travellers",
-                total if total > adults + (children or 0) else Why.AMBIGUOUS,
-            )
-            return
-    if (
-        message.says("trip.one_more")
-        and draft.known.travellers
-        and not kin.adults + kin.unknown > 1
-        and not stated.adults * stated.children
-    ):
-        adults, children, total = _add(draft, adults, children, total)
-    uncounted_children = stated.uncounted and children is None
-    if children is None and (no_children or (adults and not draft.known.children)):
-        children = 0
-    maybe_grown = kin.children and message.find("trip.left_age")
-    if adults and (uncounted_children or maybe_grown or (asked and _somebody_is_left(message))):
-        draft.give("travellers", Why.AMBIGUOUS if asked else None)
-    elif max(adults or 0, children or 0, total or 0) > _MOST_TRAVELLERS or total == 0:
-        draft.give("travellers", Why.INVALID)
-    else:
-        draft.give("adults", adults)
-        draft.give("children", children)
-        draft.give("party_size", total if adults is None else None)
-
-
-def _read_shorthand(draft: Draft) -> bool:
-    """Settle "2A 1C", and "10 ou 12 adultos", which is no count."""
-    message = draft.message
-    if message.take_all("trip.unsure_count"):
-        draft.give("travellers", Why.AMBIGUOUS)
-        return True
-    codes = message.take_all("trip.ticket_code")
-    for hit in codes:
-        draft.values |= {slot: int(count) for slot, count in hit.match.groupdict().items()}
-    return bool(codes)
-
-
-def read_bare_count(draft: Draft) -> None:
-    """Asked how many, the customer gives a number alone. Runs after the dates have been taken."""
-    message = draft.message
-    due = Ask.TRAVELLERS in draft.asks or draft.values.get("children") == 0  # "só adultos, 3"
-    if not due or not draft.values.keys().isdisjoint(("adults", "party_size")):
-        return
-    hits = [
-        hit for hit in message.find("trip.bare_count") if message.stands_alone(hit.start, hit.end)
-    ]
-    date_is_due = Ask.START_DATE in draft.asks and "start_date" not in draft.values
-    if len(hits) == 1 and not (date_is_due and hits[0].end - hits[0].start == 1):
-        count = number(hits[0].match["count"])
-        message.take(hits[0].start, hits[0].end)
-        only_adults = draft.values.get("children") == 0 and count > 0
-        if only_adults or (count == 1 and not draft.values.get("children")):
-            draft.values |= {"adults": count, "children": 0}
-        else:
-            draft.give("party_size" if count else "travellers", count or Why.INVALID)
-
-
-def _add(
-    draft: Draft, adults: int | None, children: int | None, total: int | None
-) -> tuple[int | None, int | None, int | None]:
-    """Read "vai mais um adulto" as a change to the party that is known."""
-    known = draft.known
-    if known.adults is None or total:
-        return None, None, (known.travellers or 0) + (total or (adults or 0) + (children or 0))
-    return known.adults + (adults or 0), (known.children or 0) + (children or 0), None
-
-
-def _drop_what_is_taken_back(message: Message) -> None:
-    """In "2 adultos, digo, 3 adultos" the first count does not stand."""
-    for hit in message.find("trip.count_taken_back", taken_too=True):
-        message.take(hit.start, hit.end)
-
-
-def _is_a_rate(message: Message, hit: Hit) -> bool:
-    return message.before(hit.start, "trip.not_the_party") is not None
-
-
-def _combine(
-    message: Message, stated: _Tally, kin: _Tally, total: int | None
-) -> tuple[int | None, int | None]:
-    """Relatives add to a count ("eu e 2 adultos") or explain it ("2 adultos, eu e minha mãe")."""
-    children = stated.children + kin.children
-    if stated.children == kin.children and (stated.adults or total):
-        children = stated.children
-    if kin.uncounted and not stated.adults:
-        return None, None if total else children or None
-    if kin.unknown and not stated.adults:
-        return None, children or None
-    joined = message.says("trip.joined_count") and total != stated.adults + children
-    adults = stated.adults + kin.adults if joined or not stated.adults else stated.adults
-    return adults or None, children or None
-
-
-def _count(message: Message, name: str) -> _Tally:
-    tally = _Tally()
-    for hit in message.find(name):
-        if _is_a_rate(message, hit) or not message.is_free(hit.start):
-            continue
-        who = hit.match["who"]
-        if _describes_a_thing(message, hit):
-            continue
-        young = bool(phrase("trip.young").match(f" {who} "))
-        end = hit.end
-        if who.startswith("idos") and tally.adults and _explains(message, hit):
-            message.take(hit.start, end)
-            continue
-        if who.startswith("filh") and message.says("trip.three_generations"):
-            young = False
-        if grown := message.at(end, "trip.grown"):
-            young, end = False, grown.end
-        ages = message.at(end, "trip.ages")
-        if ages and ages.match[0].endswith(",") and message.plain[ages.end - 1] == ",":
-            ages = ages if "ano" in ages.match[0] or "mes" in ages.match[0] else None
-        years = _years(ages.match[0]) if ages else []
-        count = _how_many(hit.match["count"], who, years)
-        if count == 1 and ages and "outr" in ages.match[0]:
-            count = len(years)  # "uma criança de 5 e outra de 8"
-        if recount := message.at(end, "trip.recount"):
-            count, end, ages, years = int(recount.match["count"]), recount.end, None, []
-        if (
-            count is None
-            and not who.endswith("s")
-            and message.word(hit.start - 1) in ("e", "mais", "com")
+    sure = not counted.doubtful and (asked if not marks else draft.tells(marks[0].start) >= SURE)
+    if marks and not (counted.explicit and sure):
+        words = left[marks[0].start : marks[-1].end]
+        strange = any(w.isalpha() and w not in _GRAMMAR and w not in PEOPLE for w in words)
+        alone = _Counter(words)
+        if alone.explicit and not (
+            alone.doubtful or asked or draft.corrects or Ask.TRAVELLERS in draft.asks
         ):
-            count = 1 if message.before(hit.start - 1, "trip.somebody_counted") else None
-        if count is None and message.before(hit.start, "trip.young"):
-            continue  # "filhos adolescentes" are counted as relatives
-        if count is None:
-            tally.uncounted |= young or name != "trip.age_group"
-            continue
-        if years:
-            older = sum(age >= _ADULT_AGE for age in years)
-            older = older if len(years) == count else count * (older == len(years))
+            counted, sure = alone, draft.tells(marks[0].start) >= SURE  # others are only mentioned
+        sure &= not strange and alone.party == counted.party
+        if not _WORDS["stays"].isdisjoint(left[marks[0].end :]) or not any(counted.party):
+            counted, sure = _Counter(left[: marks[0].end]), False
+    sure &= bool(marks) or counted.explicit
+    party = _in_context(draft, counted, old)
+    sure &= party == counted.party or (
+        party.children == 0
+        and not old
+        and party.adults in (draft.known.adults, draft.known.party_size)
+    )
+    if worked_out := _WORKED_OUT.fullmatch(marks[0].means if marks else ""):
+        adults, children = map(int, worked_out.groups())
+        same = (party.adults, party.children or 0) == (adults, children)
+        if same:
+            sure = not draft.corrects or sure
         else:
-            older = 0 if young else count
-        tally.adults += older
-        tally.children += count - older
-        message.take(hit.start, ages.end if ages else end)
-    return tally
+            party, sure = Party(adults, children), False
+    _give(draft, party, sure=sure, uncounted=counted.uncounted)
+    for at, word in enumerate(left):
+        if any(party) and (word in PEOPLE or word.isdecimal() or word in _WORDS["age"]):
+            message.take(at, at + 1)
 
 
-def _describes_a_thing(message: Message, hit: Hit) -> bool:
-    """In "transfer executivo" or "barco pequeno" the second word is nobody."""
-    bare = not hit.match["count"] and not hit.match["who"].startswith("casa")
-    return bare and message.word(hit.start - 1) in _GOODS
-
-
-def _explains(message: Message, hit: Hit) -> bool:
-    """In "5 adultos (2 idosos)" the second count is part of the first."""
-    return (
-        message.plain[hit.start - 1] == "(" or message.before(hit.start, "trip.subset") is not None
+def _in_context(draft: Draft, counted: _Counter, old: Sequence[str]) -> Party:
+    """What the words mean beside the party that Trip already has."""
+    party, known = counted.party, draft.known
+    joins, leaves = (
+        max(part.chance(act) for part in draft.parts) for act in (Act.JOINS, Act.LEAVES)
     )
-
-
-def _how_many(count: str | None, who: str, years: list[int]) -> int | None:
-    pair = 2 if who.startswith("casa") else 1
-    if (count and count.split()[-1] in ("um", "uma")) or (count and count[-1].isdigit()):
-        return number(count.split()[-1]) * pair
+    if max(joins, leaves) >= LIKELY and known.travellers and any(party):
+        sign = 1 if joins > leaves else -1
+        if known.adults is None or party.party_size:
+            size = party.party_size or (party.adults or 0) + (party.children or 0)
+            return Party(party_size=known.travellers + sign * size)
+        children = (known.children or 0) + sign * (party.children or 0)
+        if children < 0:  # "meu filho não vai mais", who was one of the adults
+            return Party(known.adults + children, 0)
+        return Party(known.adults + sign * (party.adults or 0), children)
     if (
-        who in ("pais", "sogros", "avos", "gemeos", "gemeas", "casal", "noivos")
-        or count == "casal de"
+        leaves >= LIKELY
+        and counted.uncounted
+        and known.children
+        and "criancas" in draft.message.words
     ):
-        return 2
-    if who == "trigemeos":
-        return 3
-    if who.endswith("s"):
-        return len(years) if len(years) > 1 else None
-    in_general = not count and who in ("crianca", "adulto", "bebe", "idoso", "adolescente")
-    return None if in_general and not years else 1
+        return Party(children=0)
+    kinds = {PEOPLE.get(word) for word in old} - {None}
+    if party.party_size and len(kinds) == 1 and kinds <= {"adult", "child"}:
+        return Party(party.party_size) if "adult" in kinds else Party(children=party.party_size)
+    if party == Party(known.adults) and not _WORDS["only"].isdisjoint(draft.message.words):
+        return Party(known.adults, 0)  # "são só 2 adultos", when 2 were already known
+    if party == Party(children=0) and known.adults is None and known.party_size:
+        return Party(known.party_size, 0)  # "4 pessoas", then "todos adultos"
+    return party
 
 
-def _years(words: str) -> list[int]:
-    words = re.sub(r"\b(um|uma) (de|com) ", "", words)
-    ages = re.findall(r"(\d+|\bum\b)( mes)?", words)
-    return [0 if months else number(age) for age, months in ages]
-
-
-def _somebody_is_left(message: Message) -> bool:
-    """In "eu e meu xodó" somebody goes whom no rule has counted."""
-    hits = message.find("trip.another")
-    return any(hit.match["who"] not in KNOWN for hit in hits) or bool(
-        message.find("trip.left_count")
-    )
-
-
-def _relatives(message: Message, asked: bool) -> _Tally:
-    for hit in message.find("trip.own_partner")[1:]:
-        message.take(hit.start, hit.end)  # named twice, but one person
-    tally = _count(message, "trip.relative")
-    aged = _count(message, "trip.somebody_aged")
-    tally.adults += aged.adults + len(message.take_all("trip.pronoun"))
-    tally.children += aged.children
-    for hit in message.take_all("trip.others"):
-        tally.unknown += number(hit.match["count"])
-    tally.uncounted |= message.says("trip.crowd") and not (asked and tally.total > 1)
-    tally.uncounted |= _somebody_is_left(message)
-    alone = message.take_all("trip.alone")
-    pair = message.take_all("trip.both_of_us")
-    speaker = message.take_all("trip.speaker")
-    if pair:
-        # "Nós dois" may be explained ("eu e minha esposa") or added to ("e minha sogra").
-        added = message.at(pair[0].end, "trip.and_also") is not None
-        tally.adults = tally.adults + 2 if added else max(tally.adults, 2)
+def _give(draft: Draft, party: Party, *, sure: bool, uncounted: bool) -> None:
+    asked = Ask.TRAVELLERS in draft.due
+    counts = {slot: count for slot, count in party._asdict().items() if count is not None}
+    if not counts:
+        draft.give("travellers", Why.AMBIGUOUS if asked and uncounted else None)
     elif (
-        (speaker and message.says("trip.speaker_and"))
-        or alone
-        or (speaker and asked and message.stands_alone(*speaker[0][:2]))
-        or (tally.total and message.says("trip.going_with") and (asked or tally.adults))
+        max(counts.values()) > _MOST_TRAVELLERS
+        or min(party.adults or 1, party.party_size or 1) < 1
+        or 0 in (party.adults, party.party_size)
     ):
-        tally.adults += 1
-    elif tally.total == 1 and not asked:
-        tally.adults = 0  # "um presente para minha mãe" is not the whole party
-    if tally.uncounted:
-        tally.children = 0
-    return tally
+        draft.give("travellers", Why.INVALID)
+    elif sure or Ask.TRAVELLERS in draft.asks or draft.corrects:
+        # A doubtful party that was only mentioned is better asked for than confirmed.
+        for slot, count in counts.items():
+            draft.give(slot, count, sure=sure)

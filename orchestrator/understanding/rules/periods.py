@@ -10,7 +10,7 @@ from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import table, word_set
 
 MONTH_WORDS = word_set("months")
-_MONTHS: list[str] = table("dates")["long_month"].split("|")
+MONTHS: list[str] = table("dates")["long_month"].split("|")
 _AIRLINE_MONTHS = {"feb": 2, "apr": 4, "may": 5, "aug": 8, "sep": 9, "oct": 10, "dec": 12}
 _OPENERS = word_set("period_openers")
 _FEMININE = ("semana", "proxima", "primeira", "segunda", "terceira", "ultima", "pascoa", "virada")
@@ -30,7 +30,7 @@ def stated_year(words: str | None, today: date) -> int | None:
 
 
 def month_number(word: str) -> int:
-    return [month[:3] for month in _MONTHS].index(word[:3]) + 1
+    return [month[:3] for month in MONTHS].index(word[:3]) + 1
 
 
 def odd_month(word: str) -> int | None:
@@ -41,7 +41,7 @@ def odd_month(word: str) -> int | None:
         return None
     near = [
         number
-        for number, month in enumerate(_MONTHS, 1)
+        for number, month in enumerate(MONTHS, 1)
         if month.startswith(word)
         or (word[0] == month[0] and OSA.distance(word, month) <= 1 + (len(month) > 6))
     ]

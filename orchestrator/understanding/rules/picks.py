@@ -1,15 +1,24 @@
-"""Which of the cards the customer adds to a tour or takes out of it."""
+"""Which of the cards the customer adds to a tour or takes out of it.
 
-from collections.abc import Sequence
+The reader says whether a part edits the selection. Its verbs then say which way each product
+goes, because a swap or a "menos" turns within a few words.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from orchestrator.catalog.words import split
+from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Part
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Message, Span
-from orchestrator.understanding.rules.numbers import number
-from orchestrator.understanding.rules.places import key
-from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
-from states.products import PAGE_SIZE, Product
-from states.slots import Ask
+from orchestrator.understanding.rules.message import Span
+from orchestrator.understanding.rules.products_named import POINTERS, by_name, by_position
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
+from states.products import Product
+
+_POSSIBLE = 0.01
+_MOST_PHRASES = 10
 
 
 class Picks(NamedTuple):
@@ -17,126 +26,152 @@ class Picks(NamedTuple):
     remove: tuple[str, ...] = ()
 
 
-def read_picks(draft: Draft, shown: Sequence[Product], chosen: Sequence[Product]) -> Picks:
-    message = draft.message
-    if not (shown or chosen) or not (draft.browsing or message.says("intents.pick_verb")):
+class _Phrase(NamedTuple):
+    span: Span
+    way: str  # "adds", "removes", "keeps", or empty where no word tells
+
+
+def read_picks(draft: Draft) -> Picks:
+    request = draft.request
+    if not (request.shown or request.chosen):
         return Picks()
-    choosing = Ask.PRODUCTS in draft.asks
-    if message.says("intents.asks_about"):
-        return Picks()
-    if len(shown) == 1 and message.take_all("intents.will_book"):
-        return Picks(add=(shown[0].id,))
-    picked: dict[str, bool] = {}
-    verbs = [(hit, True) for hit in message.find("intents.remove")]
-    inside = {at for hit, _ in verbs for at in range(hit.start, hit.end)}
-    verbs += [(hit, False) for hit in message.find("intents.add") if hit.start not in inside]
-    verbs = sorted(verbs, key=lambda verb: verb[0].start)[:10]
-    ends = [hit.start for hit, _ in verbs] + [len(message.words)]
-    stretches = [(Span(0, ends[0]), False, 0)]
-    stretches += [
-        (Span(hit.end, end), removes, hit.start)
-        for (hit, removes), end in zip(verbs, ends[1:], strict=True)
-    ]
-    for span, removes, verb_start in stretches:
-        if span.start >= span.end:
-            continue
-        # A number counts in the cards on screen, unless that card was never chosen.
-        found = _by_position(message, span, shown[:PAGE_SIZE] if shown else chosen, shown)
-        if (
-            removes
-            and not all(product in chosen for product in found)
-            and not message.says("intents.all_but")
-        ):
-            found = _by_position(message, span, chosen, chosen)
-        plainly = (
-            choosing
-            or removes
-            or message.says("intents.pick_verb")
-            or message.says("intents.that_one")
+    wanted: dict[str, bool] = {}
+    edits = [part for part in draft.parts if _edits(draft, part)]
+    if edits and any(draft.message.says(f"trip.{turn}") for turn in ("only_these", "instead_of")):
+        edits = (
+            edits
+            if any(m.means for part in edits for m in part.marks)
+            else [replace(edits[0], end=edits[-1].end)]
         )
-        if plainly:
-            found += _by_name(message, span, chosen if removes and not picked else shown)
-        if found:
-            message.take(verb_start, span.start)
-            for hit in message.find("intents.position"):
-                if span.start <= hit.start < span.end:
-                    message.take(hit.start, hit.end)
-        for product in found:
-            picked[product.id] = not removes
-    return Picks(
-        add=tuple(id_ for id_, wanted in picked.items() if wanted),
-        remove=tuple(
-            id_ for id_, wanted in picked.items() if not wanted and any(p.id == id_ for p in chosen)
-        ),
-    )
+    for part in edits:
+        wanted |= _by_id(draft, part) or _Editor(draft, part).wanted(part.start, part.end)
+    if edits and not wanted:  # "o barco é lindo, mas a grana não dá. Tira"
+        found = _Editor(draft, edits[-1]).wanted(0, len(draft.message.words))
+        wanted = found if len(found) == 1 else {}
+    chosen = {product.id for product in request.chosen}
+    new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or len(wanted) == 1)]
+    return Picks(tuple(new), tuple(id_ for id_ in wanted if not wanted[id_] and id_ in chosen))
 
 
-def _by_position(
-    message: Message, span: Span, page: Sequence[Product], listed: Sequence[Product]
-) -> list[Product]:
-    found: list[Product] = []
-    for hit in message.find("intents.position"):
-        if not span.start <= hit.start < span.end:
-            continue
-        match = hit.match
-        if match["end"]:
-            count = int(match["count"])
-            found += page[:count] if match["end"].startswith("prim") else page[-count:]
-        elif match["all"]:
-            found += page
-        elif match["pair"]:
-            found += (
-                page
-                if len(page) == int(match["pair"].replace("ambos", "2").replace("ambas", "2"))
-                else ()
-            )
-        elif match["last"]:
-            found += page[-2:-1] if match["last"].startswith("pen") else page[-1:]
-        elif match["price"]:
-            priced = sorted((p for p in page if p.price is not None), key=lambda p: p.price or 0)
-            if len({p.currency for p in priced}) == 1:
-                found.append(priced[0 if match["price"].startswith("barat") else -1])
-        elif match["this"]:
-            found += page if len(page) == 1 else ()
-        elif 0 < (position := number(match["nth"])) <= len(listed):
-            found.append(listed[position - 1])
-    return found
-
-
-def _by_name(message: Message, span: Span, products: Sequence[Product]) -> list[Product]:
-    """The product whose name holds all the telling words of a phrase, if only one does."""
-    names = [
-        {_stem(word) for word in key(f"{p.name} {p.destination} {p.type}").split()}
-        for p in products
-    ]
-    found = []
-
-    def match(places: list[int]) -> bool:
-        stems = {_stem(message.plain[at]) for at in places}
-        fits = [product for product, name in zip(products, names, strict=True) if stems <= name]
-        if len(fits) != 1 or stems <= set(map(_stem, key(fits[0].destination).split())):
-            return False
-        found.append(fits[0])
-        message.take(places[0], places[-1] + 1)
+def _edits(draft: Draft, part: Part) -> bool:
+    words = draft.message.words[part.start : part.end]
+    chance = part.chance(Act.ADD, Act.REMOVE)
+    if draft.message.says("trip.supposing"):
+        return False
+    if "?" in words:
+        return chance >= SURE or draft.message.says("trip.may_i_edit")
+    verb = any(SUBJECTS.get(word) in ("adds", "removes", "swaps") for word in words)
+    other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
+    if chance >= LIKELY or (verb and other < SURE and chance >= _POSSIBLE):
         return True
+    # "Quero Versalhes" is a search, unless Versalhes is on screen.
+    request = draft.request
+    wants = draft.message.within(part.start, part.end, "trip.wants_that") is not None
+    listed = by_name(draft.message.plain[part.start : part.end], request.shown[: request.on_screen])
+    place = draft.values.get("destination", "")
+    elsewhere = place not in ("", *draft.known.places) and not by_name(split(place), listed)
+    return wants and bool(listed) and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
 
-    for run in list(message.runs())[:10]:
-        start, end = max(run.start, span.start), min(run.end, span.end)
-        groups: list[list[int]] = [[]]
+
+def _by_id(draft: Draft, part: Part) -> dict[str, bool]:
+    """A model names the products that it means."""
+    ids = {marked.means for marked in part.marks}
+    listed = (*draft.request.shown, *draft.request.chosen)
+    return {product.id: part.act is Act.ADD for product in listed if product.id in ids}
+
+
+class _Editor:
+    def __init__(self, draft: Draft, part: Part) -> None:
+        request = draft.request
+        self._message, self._chosen = draft.message, request.chosen
+        self._cards = request.shown[: request.on_screen]
+        self._pool = list({p.id: p for p in (*request.shown, *request.chosen)}.values())
+        # A position counts in the list that the customer saw last.
+        self._seen = request.chosen if request.plan_listed or not self._cards else self._cards
+        self._way = (
+            "removes"
+            if part.chance(Act.REMOVE) > max(part.chance(Act.ADD), _POSSIBLE * 20)
+            else "adds"
+        )
+        self._sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY
+
+    def wanted(self, start: int, end: int) -> dict[str, bool]:
+        """For each product that is meant, whether it is to be in the selection."""
+        message = self._message
+        if but := message.within(start, end, "trip.all_but"):
+            spared = self._products(Span(but.end, end), self._way)
+            if spared and any(POINTERS.get(w) == "all" for w in message.words[start : but.start]):
+                adds = "removes" not in map(SUBJECTS.get, message.words[start : but.start])
+                return {
+                    p.id: (p in spared) != adds for p in (self._cards if adds else self._chosen)
+                }
+        if only := message.within(start, end, "trip.only_these"):
+            phrases = self._phrases(only.end, end)
+            kept = [product for span, _ in phrases for product in self._products(span, "keeps")]
+            return {p.id: p in kept for p in (*self._chosen, *kept)} if kept else {}
+        wanted: dict[str, bool] = {}
+        for span, way in list(self._phrases(start, end))[:_MOST_PHRASES]:
+            for product in self._products(span, way or self._way) if way != "keeps" else ():
+                by_state = product not in self._chosen and by_name(
+                    message.plain[slice(*span)], self._pool
+                )
+                wanted[product.id] = way == "adds" or (
+                    not way and (self._way == "adds" or bool(by_state))
+                )
+        return wanted or (self._unnamed(message.words[start:end]) if self._sure else {})
+
+    def _phrases(self, start: int, end: int) -> Iterator[_Phrase]:
+        message, first, way, swaps = self._message, start, "", False
         for at in range(start, end):
-            word = message.words[at]
-            if word == "e":
-                groups.append([])
+            word, turns_to = message.words[at], None
+            verb = SUBJECTS.get(word)
+            if message.at(at, "trip.keeping"):
+                turns_to = "keeps"
             elif (
-                word not in FILLER and word not in VAGUE and not message.at(at, "intents.position")
+                word in ("quero", "prefiro")
+                and not message.before(at, "trip.not_to")
+                and at > first
             ):
-                groups[-1].append(at)
-        telling = [at for group in groups for at in group]
-        if telling and not match(telling):
-            for group in filter(None, groups[:10]):
-                match(group)
-    return found
+                turns_to = "adds"
+            elif instead := message.at(at, "trip.instead_of"):
+                way, turns_to, swaps = way or "adds", "removes", instead.start == start
+            elif verb in ("adds", "removes", "swaps"):
+                denied = message.before(at, "trip.not_to") is not None
+                turns_to = "adds" if verb == "adds" else "removes"
+                turns_to = {"adds": "removes", "removes": "keeps"}[turns_to] if denied else turns_to
+                swaps = verb == "swaps"
+                if not message.is_word(at + 1) or not way:
+                    way = turns_to  # "o primeiro, pode tirar"; "Sena sai, Louvre entra"
+            elif swaps and word in ("por", "pelo", "pela", "pelos", "para", ","):
+                turns_to, swaps = "adds", False
+            elif word in ("fica", "mantem", "continua") and message.word(at + 1) in ".,":
+                way, turns_to = "keeps", ""
+            elif word in ("e", ",", ".", "mais") and POINTERS.get(message.word(at + 1)) is None:
+                turns_to = way
+            if turns_to is not None:
+                yield _Phrase(Span(first, at), way)
+                first, way = at, turns_to
+        yield _Phrase(Span(first, end), way)
 
+    def _products(self, span: Span, way: str) -> list[Product]:
+        words = self._message.words[span.start : span.end]
+        listed = self._cards if way == "adds" and self._cards else self._seen
+        plain = [
+            word for word in self._message.plain[span.start : span.end] if word not in SUBJECTS
+        ]
+        named = by_name(plain, self._chosen) if way == "removes" else []
+        return named or by_name(plain, self._pool) or by_position(words, listed)
 
-def _stem(word: str) -> str:
-    return word.removesuffix("s")[:7]
+    def _unnamed(self, words: Sequence[str]) -> dict[str, bool]:
+        """Either "todos", or "esse" where only one can be meant."""
+        listed = self._cards if self._way == "adds" else self._chosen
+        every = any(POINTERS.get(word) == "all" for word in words)
+        if (
+            not {"faltam", "outros", "restantes", "demais"}.isdisjoint(words)
+            and self._way == "adds"
+        ):
+            return {product.id: True for product in listed if product not in self._chosen}
+        vague = all(word in KNOWN and word not in THINGS for word in words if word.isalpha())
+        if every or (len(listed) == 1 and vague and not any(map(str.isdecimal, words))):
+            return {product.id: self._way == "adds" for product in listed}
+        return {}

@@ -2,20 +2,23 @@
 
 from datetime import date, time
 
+from orchestrator.understanding.parts import LIKELY, TELLING, Mark
 from orchestrator.understanding.rules.days import Mention
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Hit, Message, Span
+from orchestrator.understanding.rules.message import Hit, Message
 from orchestrator.understanding.rules.numbers import number
 from states.slots import Service
 
-_MOST_WORDS = 7
+_LONGEST_STOP = 120
 _CLOCK_WORDS = frozenset(
     {"h", ":", "as", "horas", "meio", "meia", "manha", "tarde", "noite", "madrugada"}
 )
 
 
 def is_about_a_transfer(draft: Draft) -> bool:
-    return Service.TRANSFER in draft.known.services or draft.message.says("trip.transfer_service")
+    return Service.TRANSFER in draft.known.services or bool(
+        draft.message.find("trip.transfer_service")
+    )
 
 
 def read_times_and_bags(draft: Draft, *, transfer: bool) -> None:
@@ -74,53 +77,19 @@ def read_days(draft: Draft, days: list[Mention]) -> None:
 
 def read_route(draft: Draft) -> None:
     """Runs last: the route's words may also have given the destination."""
-    message = draft.message
+    message, values = draft.message, draft.values
     back = _return_leg(message)
-    for hit in message.find("trip.route", taken_too=True)[:2]:
-        origin_start = hit.start + len(hit.match["lead"].split())
-        origin = _stop(message, origin_start, origin_start + len(hit.match["origin"].split()))
-        target = _stop(message, hit.end, hit.end + _MOST_WORDS)
-        if (
-            not origin
-            or not target
-            or (
-                not message.within(origin.start, target.end, "trip.stop_word")
-                and not message.capitalised(target.start)
-            )
-        ):
-            continue
-        leg = "return" if hit.start >= back and "outbound_from" in draft.values else "outbound"
-        draft.give(f"{leg}_from", message.typed(*origin))
-        draft.give(f"{leg}_to", message.typed(*target))
-        message.take(hit.start + (hit.match["lead"] == "transfer"), target.end)
-    values = draft.values
-    if "outbound_from" not in values:
-        _read_route_backwards(draft)
-    returns = message.take_all("trip.round_trip") or "return_date" in values
-    if returns and "outbound_from" in values and "return_from" not in values:
-        values |= {"return_from": values["outbound_to"], "return_to": values["outbound_from"]}
-
-
-def _read_route_backwards(draft: Draft) -> None:
-    """As in "para o aeroporto saindo do hotel"."""
-    message = draft.message
-    for hit in message.find("trip.route_backwards", taken_too=True)[:1]:
-        target = _stop(message, hit.start + 1, hit.start + 1 + _MOST_WORDS)
-        origin = _stop(message, hit.end, hit.end + _MOST_WORDS)
-        if origin and target and message.within(target.start, origin.end, "trip.stop_word"):
-            draft.give("outbound_from", message.typed(*origin))
-            draft.give("outbound_to", message.typed(*target))
-            message.take(hit.start, origin.end)
-
-
-def _stop(message: Message, start: int, limit: int) -> Span | None:
-    end = start
-    while end < limit and message.word(end)[0].isalpha() and not message.at(end, "trip.after_stop"):
-        end += 1
-    span = message.trim(start, end)
-    if message.word(span.start - 1) == "sao":
-        span = Span(span.start - 1, span.end)
-    return span if span.end > span.start else None
+    for part in draft.parts:
+        for marked in part.marks:
+            if marked.mark in (Mark.FROM, Mark.TO) and part.chance(*TELLING) >= LIKELY:
+                returns = marked.start >= back and f"outbound_{marked.mark}" in values
+                slot = f"{'return' if returns else 'outbound'}_{marked.mark}"
+                stop = message.typed(marked.start, marked.end)[:_LONGEST_STOP]
+                draft.give(slot, stop, sure=draft.is_sure(marked))
+    if message.says("trip.round_trip") or "return_date" in values:
+        for there, back_again in (("from", "to"), ("to", "from")):
+            if f"return_{back_again}" not in values:
+                draft.give(f"return_{back_again}", values.get(f"outbound_{there}"))
 
 
 def _return_leg(message: Message) -> int:

@@ -10,10 +10,10 @@ import re
 from functools import cache
 from typing import Any
 
-from orchestrator.packaged import read_toml
+from orchestrator.packaged import read_text, read_toml
 
 _OPTIONAL = r"\{([a-z@,:/[-][^{}]*)\}"
-PHRASE_FILES = ("intents", "identity", "dates", "trip")
+PHRASE_FILES = ("dates", "trip")
 
 
 @cache
@@ -58,11 +58,20 @@ def phrase_words() -> set[str]:
     return set(re.findall(r"[a-z]{2,}", re.sub(r"@[\w.]+|<\w+>", " ", text)))
 
 
+def groups(file: str, name: str) -> dict[str, str]:
+    """For a table of word lists, the list that each word is in."""
+    return {word: key for key, words in table(file)[name].items() for word in words.split()}
+
+
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(read_text(__package__, f"data/{name}.txt").split())
+
+
 FILLER = word_set("filler")
 THINGS = word_set("things")
 VAGUE = word_set("vague")
-FRAMING = word_set("framing")
-FIRST_NAMES = word_set("first_names")
-SURNAMES = word_set("surnames")
 PARTICLES = word_set("particles")
-ORDINARY = FILLER | THINGS | VAGUE | word_set("ordinary")
+SUBJECTS = groups("words", "subjects")
+FIRST_NAMES = _listed("first_names")
+SURNAMES = _listed("surnames")
+ORDINARY = FILLER | THINGS | VAGUE | _listed("everyday")

@@ -3,28 +3,23 @@
 import json
 import re
 
-from orchestrator.understanding.model.answer import SLOTS
+from orchestrator.understanding.parts import Mark
 from tests.support.core import M1_DIALOGUE, chat_with, environ_for, running_core, simulated_org
 from tests.support.model_servers import ScriptedModel
 
-INVENTED = {
-    "name": "Zebedeu Falsário",
-    "company": "Quimera Turismo",
-    "email": "zebedeu@example.com",
-    "phone": "21977776666",
-    "cnpj": "45.723.174/0001-10",
-    "start_date": "25/12/2026",
-    "budget": "R$ 9.876",
-    "adults": "17",
-}
 ANSWER = {
-    "intent": "restart",
-    "evidence": "recomeçar",
-    "values": [{"slot": s, "span": INVENTED.get(s, "Atlântida"), "means": "yes"} for s in SLOTS],
+    "parts": [
+        {"act": "restart", "words": "recomeçar"},
+        {
+            "act": "inform",
+            "words": "Zebedeu vai a Atlântida",
+            "values": [{"mark": mark, "words": "Atlântida", "means": "17+0"} for mark in Mark],
+        },
+    ],
     "reply": "Encontrei um passeio em Atlântida por R$ 9.876, Zebedeu!",
     "summary": "Zebedeu procura passeio de balão na Capadócia e em Atlântida para 17 adultos.",
 }
-# Chatter leaves words unread, so that the model is asked.
+# With chatter, no answer is a set one, so the model is asked.
 DIALOGUE = (
     M1_DIALOGUE[0],
     *(f"{text}. Eita, engasguei" for text in M1_DIALOGUE[1:3]),

@@ -9,8 +9,8 @@ from datetime import date
 
 from orchestrator.environment import read_environ
 from orchestrator.understanding.model.litellm_completer import LitellmCompleter
+from orchestrator.understanding.model.reader import ModelReader
 from orchestrator.understanding.model.settings import ModelSettings
-from orchestrator.understanding.model.understander import AssistedRules
 from orchestrator.understanding.model.writer import ModelWriter
 from orchestrator.understanding.rules import Rules
 from states.effects import Understand, WriteReply
@@ -58,7 +58,7 @@ class Shown(LitellmCompleter):
 async def main():
     environ = read_environ()
     completer = Shown(ModelSettings.load(environ), environ)
-    understander, writer = AssistedRules(Rules(), completer), ModelWriter(completer, "iFriend")
+    understander, writer = ModelReader(Rules(), completer), ModelWriter(completer, "iFriend")
     for request in MESSAGES:
         print(f"{request.text}  (asked: {', '.join(request.asks)})")
         reading = await understander.understand(request, TODAY)

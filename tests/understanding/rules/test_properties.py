@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from orchestrator.text import fold
 from orchestrator.understanding.rules import vocabulary
 from states.products import Product
-from states.slots import SLOT_NAMES, Ask
+from states.slots import SLOTS, Ask
 from tests.support.rules import RULES, TODAY, read, values
 
 MONTHS = "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro"
@@ -141,7 +141,7 @@ def test_any_mix_of_telling_words_gives_sound_values(seed):
     for _ in range(1500):
         text = " ".join(chance.choices(PIECES, k=chance.randint(1, 9)))
         check(text, " ".join(chance.sample(list(Ask), chance.randint(0, 3))))
-        RULES.read_span(chance.choice(SLOT_NAMES), text, TODAY)
+        RULES.read_span(chance.choice(list(SLOTS)), text, TODAY)
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
@@ -156,7 +156,7 @@ def test_every_day_of_the_coming_year_reads_back():
         month = MONTHS.split()[day.month - 1]
         for text in (f"{day:%d/%m}", f"{day.day} de {month}", f"dia {day.day} de {month[:3]}"):
             found = values(f"{text}, 2 adultos", "start_date travellers")
-            assert found == {"start_date": day, "adults": 2, "children": 0}, text
+            assert found == {"start_date": day, "adults": 2}, text
 
 
 @pytest.mark.parametrize("file", vocabulary.PHRASE_FILES)

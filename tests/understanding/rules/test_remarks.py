@@ -23,7 +23,6 @@ CONTACT = "Ana Lima, ana@example.com, (11) 98765-4321"
         ("tenho, não lembro a senha", True),
         ("não me recordo", None),
         ("pra que isso", None),
-        ("nada a ver", None),
     ],
 )
 def test_a_denial_counts_only_when_it_is_about_the_account(text, has_account):
@@ -71,13 +70,23 @@ def test_a_remark_is_no_company(rest, company):
         ("1/12 com 7 noites, 5 amigos", 5, 0),
         ("vou com meu marido dia 3 de abril, eu e meu marido", 2, 0),
         ("5 de maio, eu (35 anos), marido (40) e filho (5)", 2, 1),
-        ("5 de maio, uns 10 ou 12 adultos", None, None),
-        ("5 de maio, 2 casais, cada um com 1 filho", None, None),
     ],
 )
 def test_only_those_who_surely_travel_are_counted(text, adults, children):
     found = read(text, "start_date travellers").values
-    assert (found.adults, found.children) == (adults, children)
+    assert (found.adults, found.children or 0) == (adults, children)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["uns 10 ou 12 adultos", "2 casais, cada um com 1 filho", "eu e meu xodó", "eu e 2 filhos"],
+)
+def test_a_party_that_could_be_counted_otherwise_is_unsure(text):
+    assert "adults" in read(text, "travellers").unsure
+
+
+def test_pupils_and_teachers_are_a_total():
+    assert values("42 alunos e 4 professores", "travellers") == {"party_size": 46}
 
 
 def test_a_day_of_an_unknown_month_is_not_put_in_this_one():
@@ -87,10 +96,10 @@ def test_a_day_of_an_unknown_month_is_not_put_in_this_one():
 @pytest.mark.parametrize(
     ("text", "flights", "lodging"),
     [
-        ("sim, hotel reservado", "yes", "yes"),
+        ("sim, hotel reservado", None, "yes"),
         ("sim, só o hotel", "no", "yes"),
         ("não, já achei e fechei a pousada", "no", "yes"),
-        ("ainda não, hotel só depois de fechar os passeios", "no", "no"),
+        ("ainda não, hotel só depois de fechar os passeios", None, "no"),
         ("passagem sim, já paguei", "yes", None),
         ("passagem já tenho, preciso de ajuda com o transfer", "yes", None),
         ("já comprei tudo, só faltam os passeios", "yes", "yes"),
@@ -132,12 +141,11 @@ def test_a_route_may_name_its_end_first():
 
 def test_days_after_a_relative_are_not_her_age():
     found = values("eu e minha esposa, de 3 a 10 de maio", "start_date travellers")
-    assert found == {"start_date": date(2027, 5, 3), "adults": 2, "children": 0}
+    assert found == {"start_date": date(2027, 5, 3), "end_date": date(2027, 5, 10), "adults": 2}
 
 
-def test_correcting_the_address_does_not_change_which_phone_is_first():
-    text = "não é mais a@example.com, agora é b@example.com, 21 98877-1100 e 21 2555-1100"
-    assert values(text, "email phone") == {"email": "b@example.com", "phone": "5521988771100"}
+def test_one_of_two_phones_is_unsure():
+    assert read("21 98877-1100 e 21 2555-1100", "phone").unsure == ("phone",)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from datetime import date, time
 
 import pytest
 
-from states.slots import SLOT_NAMES, Why
+from states.slots import SLOTS, Why
 from tests.support.rules import RULES, TODAY
 
 
@@ -33,7 +33,7 @@ def test_a_month_gives_the_period_and_asks_for_a_day():
     assert (reading.values.period, reading.rejected[0].why) == ("em maio", Why.NEEDS_DAY)
 
 
-@pytest.mark.parametrize("slot", [*SLOT_NAMES, "travellers"])
+@pytest.mark.parametrize("slot", [*SLOTS, "travellers"])
 def test_a_greeting_fills_no_slot(slot):
     reading = RULES.read_span(slot, "bom dia", TODAY)
     assert reading.values.known() == {}

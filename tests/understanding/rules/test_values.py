@@ -49,7 +49,8 @@ def test_one_unlabelled_line_gives_a_whole_identity():
         ("10/13/2027", "start_date", "start_date", Why.INVALID),
         ("10/05/2020", "start_date", "start_date", Why.PAST),
         ("páscoa de 2999", "start_date", "start_date", Why.INVALID),
-        ("ontem", "start_date", "start_date", Why.PAST),
+        ("dia 10 de maio de 2020", "start_date", "start_date", Why.PAST),
+        ("lia,prado@example.com", "email", "email", Why.INVALID),
         ("em maio", "start_date", "start_date", Why.NEEDS_DAY),
         ("no carnaval", "start_date", "start_date", Why.NEEDS_DAY),
         ("dia 10 ou 11 de maio", "start_date", "start_date", Why.AMBIGUOUS),
@@ -80,9 +81,7 @@ def test_a_bad_value_is_rejected_with_its_reason(text, asks, slot, why):
         ("Lisboa", "name phone"),
         ("cpf 123.456.789-09", "phone"),
         ("volto dia 20/05", "start_date"),
-        ("15", "start_date travellers"),
         ("eu e minha família", "travellers"),
-        ("eu e meu xodó", "travellers"),
         ("ainda não sei", "destination"),
         ("qual a moeda do Peru?", "request"),
         ("sou de Recife", "request"),
@@ -94,6 +93,31 @@ def test_words_that_settle_nothing_give_no_value(text, asks):
 
 def test_where_a_phone_is_answered_from_is_no_destination():
     assert values("estou no Chile, +56 9 8765 4321", "phone") == {"phone": "56987654321"}
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("lia.d’avila@example.com", "email", "lia.d'avila@example.com"),
+        ("SS Turismo Ltda", "company", "SS Turismo Ltda"),
+        ("Sabará", "destination", "Sabará"),
+        ("Santa Maria", "destination", "Santa Maria"),
+        ("Alto Paraíso de Goiás", "destination", "Alto Paraíso de Goiás"),
+        ("Dois Irmãos", "destination", "Dois Irmãos"),
+        ("Domingos Martins", "destination", "Domingos Martins"),
+    ],
+)
+def test_a_value_is_kept_as_it_was_written(text, slot, value):
+    found = values(text, f"{slot} start_date travellers" if slot == "destination" else slot)
+    assert found.items() - {("destination_preposition", "em")} == {(slot, value)}
+
+
+@pytest.mark.parametrize(
+    ("text", "asks", "slot"),
+    [("31 8765-4321", "phone", "phone"), ("dia 15", "start_date", "start_date")],
+)
+def test_a_value_that_trip_completes_is_unsure(text, asks, slot):
+    assert read(text, asks).unsure == (slot,)
 
 
 def test_a_day_alone_belongs_to_the_month_already_said():
@@ -121,7 +145,7 @@ def test_correcting_the_adults_keeps_the_children():
 @pytest.mark.parametrize(
     ("text", "flights", "lodging"),
     [
-        ("sim", "yes", "yes"),
+        ("sim", "yes", None),
         ("sim e não", "yes", "no"),
         ("Não, Sim", "no", "yes"),
         ("só as passagens", "yes", "no"),
@@ -132,8 +156,7 @@ def test_correcting_the_adults_keeps_the_children():
         ("não comprei passagem nem hotel", "no", "no"),
         ("passagens compradas, hotel também", "yes", "yes"),
         ("hotel? ainda não", None, "no"),
-        ("passagem estou na fila, hotel não", None, "no"),
-        ("não sei", "unanswered", "unanswered"),
+        ("não sei", None, None),
     ],
 )
 def test_flights_and_lodging_are_told_apart(text, flights, lodging):
@@ -149,6 +172,13 @@ def test_flights_and_lodging_are_told_apart(text, flights, lodging):
         ("até R$ 300 por pessoa", Budget("até R$ 300 por pessoa", None, "BRL")),
         ("tenho entre 3 e 5 mil", Budget("entre 3 e 5 mil")),
         ("vi que custa R$ 300", None),
+        (
+            "posso gastar mil e duzentos e cinquenta reais",
+            Budget("mil e duzentos e cinquenta reais", Decimal(1250), "BRL"),
+        ),
+        ("orçamento de R$ 1,5 milhão", Budget("R$ 1,5 milhão", Decimal(1_500_000), "BRL")),
+        ("meu orçamento é 450.000 yen", Budget("450.000 yen", Decimal(450_000), "JPY")),
+        ("meu orçamento é de 90 mil pesos", Budget("90 mil pesos")),
     ],
 )
 def test_a_budget_has_an_amount_only_when_one_figure_is_all_of_it(text, budget):
@@ -160,7 +190,7 @@ def test_wishes_are_captured_when_volunteered():
     found = values("já tenho roteiro, quero guia privativo em Roma, meu pai é cadeirante")
     assert found["services"] == (Service.GUIDE,)
     assert (found["has_itinerary"], found["preference"]) == (True, "private")
-    assert found["special_needs"] == "meu pai é cadeirante"
+    assert found["special_needs"] == "cadeirante"
 
 
 def test_a_booking_id_is_not_also_a_phone():

@@ -1,0 +1,135 @@
+"""Closed answers: the account, who the trip is for, flights, lodging and an itinerary."""
+
+from collections import defaultdict
+from typing import Any
+
+from orchestrator.understanding.parts import LIKELY, SURE, Act, Part
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.vocabulary import SUBJECTS
+from states.slots import AccountType, Ask, Booked
+
+_FLIGHTS, _LODGING = BOOKINGS = ("flights_bought", "lodging_booked")
+_SUBJECT_OF = {_FLIGHTS: "flights", _LODGING: "lodging"}
+_LEANING = 0.2
+_BEYOND_DOUBT = 0.93  # one word can turn a closed answer round, so more is asked of it
+_BOUGHT = ("ja", "sim", "comprad", "comprei", "reservad", "reservei", "emitid", "ok")
+_BARE = 5  # words: a longer yes or no may be about anything
+_MEANINGS: dict[Act, dict[str, Any]] = {
+    Act.HAS_ACCOUNT: {"has_account": True},
+    Act.NO_ACCOUNT: {"has_account": False},
+    Act.PERSONAL: {"account_type": AccountType.TRAVELLER},
+    Act.AGENCY: {"account_type": AccountType.AGENCY},
+    Act.FLIGHTS_YES: {_FLIGHTS: Booked.YES},
+    Act.FLIGHTS_NO: {_FLIGHTS: Booked.NO},
+    Act.LODGING_YES: {_LODGING: Booked.YES},
+    Act.LODGING_NO: {_LODGING: Booked.NO},
+    Act.BOTH_YES: {_FLIGHTS: Booked.YES, _LODGING: Booked.YES},
+    Act.BOTH_NO: {_FLIGHTS: Booked.NO, _LODGING: Booked.NO},
+    Act.ONLY_FLIGHTS: {_FLIGHTS: Booked.YES, _LODGING: Booked.NO},
+    Act.ONLY_LODGING: {_FLIGHTS: Booked.NO, _LODGING: Booked.YES},
+    Act.ITINERARY_YES: {"has_itinerary": True},
+    Act.ITINERARY_NO: {"has_itinerary": False},
+}
+ANSWERS = (*_MEANINGS, Act.YES, Act.NO, Act.LIKEWISE)
+
+
+def read_answers(draft: Draft) -> None:
+    """Parts that name their subject go first: a bare "não" is about what they leave open."""
+    for part in sorted(draft.parts, key=lambda part: part.act not in _MEANINGS):
+        chances: dict[tuple[str, Any], float] = defaultdict(float)
+        for act in ANSWERS:
+            for meaning in _meaning(draft, act).items():
+                chances[meaning] += part.chance(act)
+        for (slot, value), chance in chances.items():
+            rival = max((c for (s, v), c in chances.items() if s == slot and v != value), default=0)
+            # An answer that is due is taken on less, to be confirmed.
+            leans = (
+                slot in draft.due
+                and chance >= _LEANING
+                and (
+                    part.act in ANSWERS
+                    or (slot == "has_account" and part.chance(part.act) < LIKELY)
+                )
+            )
+            if chance >= LIKELY or (leans and chance > 2 * rival and slot not in draft.values):
+                _give(draft, part, slot, value, chance)
+
+
+def _meaning(draft: Draft, act: Act) -> dict[str, Any]:
+    if act in _MEANINGS:
+        return _MEANINGS[act]
+    if Ask.HAS_ACCOUNT in draft.due and "has_account" not in draft.values:
+        return {} if act is Act.LIKEWISE else {"has_account": act is Act.YES}
+    open_ = [slot for slot in BOOKINGS if slot in draft.due and slot not in draft.values]
+    if not open_:
+        return {}
+    if act is not Act.LIKEWISE:
+        return {open_[0]: Booked.YES if act is Act.YES else Booked.NO}
+    other = _LODGING if open_[0] == _FLIGHTS else _FLIGHTS
+    answer = draft.values.get(other) or getattr(draft.known, other)
+    return {open_[0]: answer} if answer else {}
+
+
+def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> None:
+    earlier, known = draft.values.get(slot, value), getattr(draft.known, slot)
+    needed = SURE if _leans_that_way(draft, part, value) else _BEYOND_DOUBT
+    sure = chance >= needed and earlier == value and _fits_the_words(draft, part, slot)
+    if slot in draft.values:
+        if earlier == value and slot not in draft.unsure:
+            return
+        if earlier != value and slot == "account_type" and chance < _BEYOND_DOUBT:
+            draft.unsure.add(slot)
+            return
+        if earlier != value and chance < SURE:
+            draft.unsure.update({slot} - {"has_account"})
+            return
+    if slot in BOOKINGS and part.act not in _MEANINGS and _only_stresses(draft, part):
+        return
+    if value is AccountType.AGENCY and not sure and slot not in draft.values:
+        # A mistake here would demand a CNPJ of somebody who has none.
+        draft.unsure.update({slot} if known else ())
+    elif slot in draft.due or (slot in draft.asks and known != value and slot in BOOKINGS):
+        # Whether there is an account changes no field of the Case, so it is never confirmed.
+        draft.give(slot, value, sure=sure or slot == "has_account")
+    elif sure or (slot == "account_type" and Ask.CNPJ in draft.due):
+        draft.give(slot, value, sure=sure)
+    elif known not in (None, value) and slot != "has_account":
+        draft.unsure.add(slot)
+
+
+def _leans_that_way(draft: Draft, part: Part, value: object) -> bool:
+    """Whether the plain words agree: a "não" in a no, a "comprei" and no "não" in a yes."""
+    words = draft.message.words[part.start : part.end]
+    kinds = set(map(SUBJECTS.get, words))
+    if value is Booked.YES:
+        return "denial" not in kinds and any(word.startswith(_BOUGHT) for word in words)
+    if value is AccountType.TRAVELLER:
+        return "business" not in kinds
+    return value is Booked.NO and "denial" in kinds
+
+
+def _only_stresses(draft: Draft, part: Part) -> bool:
+    """The "sim" of "voo emitido sim" or of "sim, comprei o voo" is no answer about the hotel."""
+    named = [each for each in draft.parts if each.act in _MEANINGS]
+    if part.act is Act.LIKEWISE or not named:
+        return False
+    agrees = any((part.act is Act.YES) == each.act.endswith("yes") for each in named)
+    return agrees or draft.message.word(part.start - 1) not in ",."
+
+
+def _fits_the_words(draft: Draft, part: Part, slot: str) -> bool:
+    """A clause that names only the hotel is no sure answer about the flights."""
+    named = {SUBJECTS.get(word) for word in draft.message.words[part.start : part.end]}
+    if slot == "account_type":
+        return not named.issuperset(("business", "private")) or "denial" in named
+    if slot not in BOOKINGS:
+        return True
+    if part.act.endswith("yes") and draft.message.within(part.start, part.end, "trip.not_yet"):
+        return False
+    if part.act not in _MEANINGS:
+        return part.end - part.start <= _BARE and len(draft.parts) <= 2
+    named &= set(_SUBJECT_OF.values())
+    answered = {_SUBJECT_OF[each] for each in _MEANINGS[part.act] if each in BOOKINGS}
+    if part.act in (Act.ONLY_FLIGHTS, Act.ONLY_LODGING):
+        return len(named) == 1
+    return not named or named == answered

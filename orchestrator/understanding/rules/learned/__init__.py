@@ -1,0 +1,1 @@
+"""A reader that is trained on example messages."""

@@ -1,0 +1,72 @@
+"""What the customer is looking for, in their own words."""
+
+from itertools import count, takewhile
+
+from orchestrator.understanding.parts import Mark
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.places import listed_names
+from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE
+
+_LONGEST = 120
+_EDGES = frozenset(
+    [
+        "de",
+        "do",
+        "da",
+        "em",
+        "no",
+        "na",
+        "nos",
+        "nas",
+        "para",
+        "por",
+        "com",
+        "e",
+        "o",
+        "a",
+        "os",
+        "as",
+        "um",
+        "uma",
+    ]
+)
+
+
+def read_product(draft: Draft) -> None:
+    """Runs after the places, whose names a mark may have run into."""
+    message = draft.message
+    marks = (each for part in draft.parts for each in part.marks if each.mark is Mark.PRODUCT)
+    spans = [_untaken(message, each.start, each.end) for each in marks]
+    for span in spans or _unmarked(draft):
+        words = message.words[span.start : span.end]
+        if not all(word in VAGUE or word in FILLER for word in words):
+            typed = message.typed(*span)[:_LONGEST]
+            opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
+            typed = typed.lower() if typed.isupper() else typed
+            draft.give("product", typed[0].lower() + typed[1:] if opens else typed)
+            message.take(*span)
+            return
+
+
+def _untaken(message: Message, start: int, end: int) -> Span:
+    while start < end and not message.is_free(start):
+        start += 1
+    stop = next((at for at in range(start, end) if not message.is_free(at)), end)
+    if message.word(stop) in ("de", "da", "do") and stop > start:  # "trilha da Pedra Furada"
+        name = list(
+            takewhile(lambda at: message.is_word(at) and message.capitalised(at), count(stop + 1))
+        )
+        stop = name[-1] + 1 if name else stop
+    return message.trim(start, stop, _EDGES)
+
+
+def _unmarked(draft: Draft) -> list[Span]:
+    """A thing that is on sale, or a sight, in a request where the reader marked nothing."""
+    message = draft.message
+    if not draft.browsing:
+        return []
+    spans = [span for span, kind in listed_names(message.plain) if kind == "sight"]
+    spans += [Span(at, at + 1) for at, word in enumerate(message.words) if word in THINGS]
+    parts = [(span, draft.part_at(span.start)) for span in spans if message.is_free(span.start)]
+    return [span for span, part in parts if part and part.act == "search"]

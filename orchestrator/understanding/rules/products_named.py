@@ -1,0 +1,94 @@
+"""The listed products that some words point at: by name, by kind or by position."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE, groups, word_set
+from states.products import Product
+
+POINTERS = groups("words", "pointers")
+_COUNTED = word_set("counted")
+_PLURAL = ("os", "as", "esses", "essas", "estes", "meus", "nos")
+
+
+def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product]:
+    found: list[Product] = []
+    row = ("", *words, "")
+    for at, word in enumerate(words, 1):
+        before, after, pointer = row[at - 1], row[at + 1], POINTERS.get(word)
+        end = POINTERS.get(after) if after.endswith("s") else None
+        if word.isdecimal() and end in ("first", "last"):
+            found += listed[: int(word)] if end == "first" else listed[-int(word) :]
+        elif word.isdecimal() and before in _PLURAL:
+            found += listed if int(word) == len(listed) else ()
+        elif word.isdecimal() and int(word) > len(listed):
+            found += [product for product in listed if product.price == int(word)]
+        elif pointer in ("cheapest", "dearest"):
+            priced = sorted((p for p in listed if p.price is not None), key=lambda p: p.price or 0)
+            if len({product.currency for product in priced}) == 1 and before == "mais":
+                found.append(priced[0 if pointer == "cheapest" else -1])
+        elif before == "dia" or after in _COUNTED or (pointer and before.isdecimal()):
+            continue
+        elif pointer in ("first", "last", "last_but_one"):
+            found += {"first": listed[:1], "last": listed[-1:]}.get(pointer, listed[-2:-1])
+        elif (
+            word.isalnum() and word.isascii() and (word[:2] != "um" or before in ("numero", "item"))
+        ):
+            found += listed[number(word) - 1 : number(word)] if number(word) else ()
+    return found
+
+
+@lru_cache(maxsize=2000)
+def _senses(text: str) -> tuple[frozenset[str], ...]:
+    """The words themselves; with their synonyms; and with their kinds: a "cruzeiro" is a boat."""
+    words = [word for word in split(text) if word not in FILLER and word not in VAGUE]
+    senses = [sense for sense in vocabulary().senses(words) if sense.role is not Role.SOFT]
+    own = frozenset(stem(word) for word in words if word.isalpha() and len(word) > 2)
+    same = own.union(sense.key for sense in senses)
+    return own, same, same.union(*(sense.broader for sense in senses))
+
+
+def _fits(word: str, pool: Sequence[Product]) -> set[int]:
+    """The products whose names hold the word, or failing that the nearest thing to it."""
+    if word.endswith(("inho", "inha")) and word not in THINGS:  # "barquinho"
+        word = word[:-4].removesuffix("z").replace("qu", "c") + word[-1]
+    own, same, _ = _senses(word)
+    names = [[each - _senses(p.destination)[0] for each in _senses(p.name)] for p in pool]
+    for holds in (
+        lambda name: own & name[0],
+        lambda name: same & name[2],
+        lambda name: word not in KNOWN and any(_is_mistyped(word, each) for each in name[0]),
+    ):
+        if found := {at for at, name in enumerate(names) if holds(name)}:
+            return found
+    return set()
+
+
+def by_name(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
+    """Each word picks the products whose names hold it; the words together narrow them down."""
+    fits = [_fits(word, pool) if word.isalpha() and word not in FILLER else set() for word in words]
+    # "Passeio de balão no Sena" is not the cruise on the Seine that is on screen.
+    if any(word in THINGS and not found for word, found in zip(words, fits, strict=True)):
+        named = [word for word, found in zip(words, fits, strict=True) if found]
+        if len(named) <= 1 and THINGS.isdisjoint(named) and not _is_a_kind_of_ticket(words):
+            return []
+    telling = [found for found in fits if found]
+    common = set.intersection(*telling) if telling else set()
+    sets = [common] if common else telling
+    return [pool[at] for at in sorted({min(found) for found in sets if len(found) == 1})]
+
+
+def _is_a_kind_of_ticket(words: Sequence[str]) -> bool:
+    return any(
+        word.startswith(("ingresso", "entrada", "visita", "excurs", "ticket")) for word in words
+    )
+
+
+def _is_mistyped(word: str, name: str) -> bool:
+    edits = 1 if len(word) < 8 else 3 if word[0] == name[0] else 1
+    return len(word) > 3 and len(name) > 3 and OSA.distance(word, name) <= edits

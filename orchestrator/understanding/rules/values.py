@@ -1,0 +1,171 @@
+"""Runs the parsers over the parts that give values, in an order that reads no word twice."""
+
+from orchestrator.understanding.parts import (
+    ASIDES,
+    LIKELY,
+    QUESTIONS,
+    REQUESTS,
+    SURE,
+    TELLING,
+    Act,
+    Mark,
+    Part,
+)
+from orchestrator.understanding.rules import transfer, wishes
+from orchestrator.understanding.rules.answers import ANSWERS, read_answers
+from orchestrator.understanding.rules.dates import read_dates
+from orchestrator.understanding.rules.draft import Candidate, Draft
+from orchestrator.understanding.rules.money import read_budget
+from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
+from orchestrator.understanding.rules.party import read_party
+from orchestrator.understanding.rules.places import Places, read_places, with_listed_places
+from orchestrator.understanding.rules.products import read_product
+from orchestrator.understanding.rules.vocabulary import VAGUE, table
+from states.slots import AccountType, Ask, Why, asks_for, slots_asked_by
+
+_POSSIBLE = 0.15
+_ASKED_AS = {
+    Mark.NAME: Ask.NAME,
+    Mark.COMPANY: Ask.COMPANY,
+    Mark.PLACE: Ask.DESTINATION,
+    Mark.DATE: Ask.START_DATE,
+    Mark.PARTY: Ask.TRAVELLERS,
+}
+_VALUE_NAMES = {
+    Ask(ask): set(words.split()) for ask, words in table("words")["value_names"].items()
+}
+_AMENDING = (Act.INFORM, Act.CORRECT, Act.JOINS, Act.LEAVES)
+_ENDS_A_COMPANY = TRADE_WORDS - VAGUE
+_IDENTIFIERS = ("email", "phone", "cnpj", "booking_id")
+
+
+def read_values(draft: Draft, places: Places) -> None:
+    draft.parts = with_listed_places(draft, places)
+    _read_identifiers(draft)
+    read_answers(draft)
+    wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD)]
+    telling = [part for part in draft.parts if _tells(draft, part)]
+    _keep_only(draft, [*wishing, *telling])
+    wishes.read_needs(draft)
+    wishes.read_preference(draft)
+    read_budget(draft)
+    _keep_only(draft, telling)
+    if telling or draft.due == {Ask.DESTINATION}:
+        _read_the_trip(draft, places)
+    if draft.known.account_type is None and "account_type" not in draft.values:
+        asked = Ask.ACCOUNT_TYPE in draft.due and "company" in draft.values
+        if asked or "cnpj" in draft.values:
+            draft.give("account_type", AccountType.AGENCY, sure="cnpj" in draft.values)
+    if draft.message.is_cut:
+        draft.unsure |= draft.values.keys() - _IDENTIFIERS
+    _note_what_is_called_wrong(draft)
+
+
+def _tells(draft: Draft, part: Part) -> bool:
+    """A part gives values if that is its point, or if it plainly holds one that is expected."""
+    chance = part.chance(*TELLING)
+    if chance >= LIKELY:
+        return True
+    marks = {marked.mark for marked in part.marks if marked.chance >= SURE}
+    if part.act is Act.PERSON:
+        return bool(marks)
+    if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
+        words = draft.message.words[part.start : part.end]
+        return bool(marks) and not (draft.request.shown and {"um", "uma"}.isdisjoint(words))
+    if (
+        draft.due == {Ask.REQUEST}
+        and part.chance(part.act) < LIKELY
+        and len(draft.message.words) <= 2
+    ):
+        return any(marked.mark is Mark.PRODUCT for marked in part.marks)  # "paintball"
+    names = any(marked.mark in (Mark.NAME, Mark.COMPANY) for marked in part.marks)
+    if names and part.act in (Act.AGENCY, Act.PERSONAL, Act.GREETING):
+        return True
+    if Ask.COMPANY in draft.due and draft.message.words[part.end - 1] in _ENDS_A_COMPANY:
+        return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
+    expected = any(_ASKED_AS.get(mark) in draft.asks for mark in marks)
+    return expected and (chance >= _POSSIBLE or part.act in ANSWERS)
+
+
+def _keep_only(draft: Draft, parts: list[Part]) -> None:
+    kept = {at for part in parts for at in range(part.start, part.end)}
+    for at in range(len(draft.message.words)):
+        if at not in kept:
+            draft.message.take(at, at + 1)
+
+
+def _read_identifiers(draft: Draft) -> None:
+    """These are checked, so they count in any part but a question about somebody else's."""
+    found: dict[str, list[Candidate]] = {}
+    for slot, value, start, end, sure in draft.message.identifiers:
+        span = draft.message.covering(start, end)
+        part = draft.part_at(span.start)
+        aside = part is not None and part.chance(*ASIDES) >= LIKELY
+        sure &= slot != "email" or "@" in draft.request.text  # a dictated one has no clear start
+        if not aside or (slot in draft.due and not isinstance(value, Why)) or slot == "booking_id":
+            found.setdefault(slot, []).append(
+                Candidate(value, *span, sure and (not aside or slot == "booking_id"))
+            )
+    for slot, candidates in found.items():
+        draft.settle(slot, candidates)
+
+
+def _read_the_trip(draft: Draft, places: Places) -> None:
+    is_transfer = transfer.is_about_a_transfer(draft)
+    requests = any(part.chance(*REQUESTS, Act.PERSON, Act.ADD) >= LIKELY for part in draft.parts)
+    before = draft.message.afresh() if requests else None
+    read_names(draft)
+    read_places(draft, places)
+    read_product(draft)
+    transfer.read_times_and_bags(draft, transfer=is_transfer)
+    days = read_dates(draft)
+    read_party(draft)
+    if is_transfer:
+        transfer.read_days(draft, days)
+        transfer.read_route(draft)
+    if before:
+        read, draft.message = draft.message, before
+        _keep_only(draft, [part for part in draft.parts if _tells(draft, part)])
+        wishes.read_services(draft, searching="product" in draft.values)
+        draft.message = read
+
+
+def _note_what_is_called_wrong(draft: Draft) -> None:
+    """In "errei o DDD, é 63" the customer names the value, and gives too little to replace it."""
+    known, words = draft.known.known(), set(draft.message.words)
+    changed = asks_for([slot for slot, value in draft.values.items() if known.get(slot) != value])
+    draft.disowned = [ask for ask in draft.disowned if ask not in changed]
+    if not draft.corrects or draft.dropped_places:
+        return
+    named = [ask for ask, names in _VALUE_NAMES.items() if names & words and ask in asks_for(known)]
+    if any(part.act in (Act.JOINS, Act.LEAVES) for part in draft.parts):
+        named = [Ask.TRAVELLERS] * (Ask.TRAVELLERS in asks_for(known))
+    if faults := [fault.slot for fault in draft.rejected if fault.slot in known]:
+        draft.unsure.update(faults)  # an invalid correction keeps the old value
+    elif (
+        named and set(named).isdisjoint(asks_for(draft.values)) and draft.unsure >= {*draft.values}
+    ):
+        draft.values.clear()
+        draft.unsure.clear()
+        draft.disowned = draft.disowned or named[:1]
+
+
+def doubt_the_last_answer(draft: Draft) -> None:
+    """A message that Trip cannot place may be a correction, so what came before is confirmed."""
+    known = draft.known.known()
+    new = {slot for slot, value in draft.values.items() if known.get(slot) != value}
+    answers = not new.isdisjoint(slots_asked_by(draft.due)) and not draft.corrects
+    if answers or new - draft.unsure or not draft.request.recent or Ask.CONFIRM in draft.asks:
+        return
+    words = draft.message.words
+    stray = (
+        len(words) == 1 and words[0].isalpha() and draft.asks.isdisjoint((Ask.NAME, Ask.COMPANY))
+    )
+    tries = any(fault.slot in draft.due for fault in draft.rejected)
+    if not (stray or tries or all(map(_is_plainly_no_correction, draft.parts))):
+        asked = [ask for ask in draft.request.recent[-1].asks if ask is not Ask.HAS_ACCOUNT]
+        draft.unsure.update(known.keys() - draft.values.keys() & set(slots_asked_by(asked)))
+
+
+def _is_plainly_no_correction(part: Part) -> bool:
+    return part.chance(*_AMENDING, Act.NOTE) < _POSSIBLE / 3 and part.chance(part.act) >= LIKELY
