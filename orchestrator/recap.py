@@ -18,7 +18,7 @@ TEXT: dict[str, dict[str, str]] = read_toml("prompts", "wording.toml")
 _RECAP = TEXT["recap"]
 _COUNTS = ("adults", "children", "party_size")
 _ARTICLES = {"na": "a ", "no": "o ", "nas": "as ", "nos": "os "}
-_SEARCHES = ("found", "nothing_fits")
+SEARCHES = ("found", "nothing_fits")
 
 
 def listed(items: Iterable[str]) -> str:
@@ -69,13 +69,18 @@ def noted(conversation: Conversation) -> list[dict[str, str]]:
 
 def to_confirm(conversation: Conversation) -> str:
     line = TEXT["phrases"]["value_line"]
-    return "\n".join(line.format(**value) for value in noted(conversation))
+    values, plan = noted(conversation), conversation.plan
+    if plan and plan.products:
+        names = listed(product.name for product in plan.products)
+        values = [each for each in values if each["slot"] != "product" or conversation.empty_search]
+        values.append({"label": TEXT["phrases"]["chosen"], "value": names})
+    return "\n".join(line.format(**value) for value in values)
 
 
 def recap(conversation: Conversation, reply: Reply) -> str:
     """What the last message changed, less what the rest of the reply already shows."""
     slots, names = conversation.slots, set(reply.noted)
-    if not set(_SEARCHES).isdisjoint(reply.opening):
+    if not set(SEARCHES).isdisjoint(reply.opening):
         names -= {"product", "destination", "extra_destinations", "preference"}
     said = _in_words(slots, names)
     corrected = _in_words(slots, reply.corrected).keys() & TEXT["corrected"].keys() & said.keys()

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from orchestrator.money import format_money
-from orchestrator.recap import TEXT, listed, recap, to_confirm
+from orchestrator.recap import SEARCHES, TEXT, listed, recap, to_confirm
 from orchestrator.settings import Settings
 from orchestrator.specialists.summary import describe_request
 from states.conversation import Channel, Conversation
@@ -135,9 +135,15 @@ class Wording:
             question = self._phrase(conversation, reply.question, reply.asks)
         else:
             question = self._question(reply.asks)
+        said = "" if conversation.channel is Channel.A2A else recap(conversation, reply)
+        first = [" ".join(filter(None, opening)), said]
         paragraphs = (
-            " ".join(filter(None, opening)),
-            "" if conversation.channel is Channel.A2A else recap(conversation, reply),
+            # A search's result is told last, next to its cards.
+            *(
+                reversed(first)
+                if reply.opening[:1] and reply.opening[0] in SEARCHES and not reply.written
+                else first
+            ),
             " ".join(map(_rejection, reply.rejected)),
             *(self._phrase(conversation, name, reply.asks) for name in reply.phrases),
             question,

@@ -137,6 +137,8 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, says.wants_the_menu, do=[d.ask_what_is_wanted])
     on(discovering, Understood, says.calls_a_value_wrong, do=[d.ask_for_the_right_value])
     on(discovering, Understood, says.corrects_what_was_sent, do=[c.correct_the_lead], then=NextStep)
+    on(discovering, Understood, says.has_a_problem_with_a_purchase,
+       do=[hear.note_values, aside.answer_the_question, d.ask_whether_to_call_the_team])
     on(discovering, Understood, says.raises_a_proposal_issue,
        do=[hear.note_values, o.offer_m4_for_the_issue_raised], then=NextStep, moments="M4")
     on(discovering, Understood, says.wants_more_or_a_retry, do=[d.turn_the_page, d.search])
@@ -175,9 +177,10 @@ class TripMachine(StateChart[Position]):
     on(discovering, PlanChanged, found.still_choosing,
        do=[p.show_the_plan], then=NextStep, moments="M3")
     on(discovering, PlanChanged, found.lacks_proposal_access,
-       do=[o.offer_m3], then=NextStep, moments="M3")
-    on(discovering, PlanChanged, found.travellers_unknown, do=[p.ask_for_travellers])
-    on(discovering, PlanChanged, do=[p.make_the_proposal], moments="M4")
+       do=[p.show_what_changed, o.offer_m3], then=NextStep, moments="M3")
+    on(discovering, PlanChanged, found.travellers_unknown,
+       do=[p.show_what_changed, p.ask_for_travellers])
+    on(discovering, PlanChanged, do=[p.show_what_changed, p.make_the_proposal], moments="M4")
     on(discovering, ProposalMade, do=[p.give_the_proposal])
     on(discovering, ProposalFailed,
        do=[o.offer_m4_for_the_failed_proposal], then=NextStep, moments="M4")
@@ -227,11 +230,11 @@ class TripMachine(StateChart[Position]):
     on(identifying_account, Understood, says.refuses_to_identify,
        to=fallback_whatsapp, do=[hear.note_values, c.give_whatsapp_after_refusal])
     on(collecting_case_fields, Understood, says.confirms_the_values,
-       do=[a.take_the_values_as_confirmed, aside.answer_the_question], then=NextStep)
+       do=[a.take_the_values_as_confirmed, aside.answer_the_question], then=NextStep, moments=ALL)
     on(collecting_case_fields, Understood, says.corrects_a_value_shown,
        do=[hear.note_values, aside.answer_the_question], then=NextStep)
     on(collecting_case_fields, Understood, says.denies_the_values,
-       do=[hear.note_values, c.ask_what_is_wrong])
+       do=[hear.note_values, aside.answer_the_question, c.ask_what_is_wrong])
     on(collecting_case_fields, Understood, says.accepts_a_partial_handoff,
        do=[hear.note_values, c.go_on_without_it], then=NextStep)
     on(collecting_case_fields, Understood, says.was_offered_a_way_out,
@@ -271,6 +274,8 @@ class TripMachine(StateChart[Position]):
        do=[c.ask_about_the_trip], moments=OFFERED)
     on(collecting_case_fields, NextStep, case.not_eligible,
        to=fallback_whatsapp, do=[c.give_whatsapp_instead])
+    on(collecting_case_fields, NextStep, case.confirmation_failed_twice,
+       to=fallback_whatsapp, do=[c.give_whatsapp_as_a_way_out])
     on(collecting_case_fields, NextStep, case.a_value_is_unsure,
        do=[c.ask_to_confirm_the_values], moments=ALL)
     on(collecting_case_fields, NextStep, do=[c.complete_the_case, c.open_a_session], moments=ALL)

@@ -74,6 +74,7 @@ class Reading:
     topic: Topic = Topic.OTHER
     also_asks: bool = False  # a side question on the topic comes with another intent
     also_notes: bool = False  # and so may a wish
+    detailed: bool = False  # holds facts that no slot takes, such as the children's ages
     language: Literal["pt", "en", "es"] = "pt"
     unread: tuple[str, ...] = ()  # uncommon words that gave no value; they may be names
     source: Source = Source.RULES  # of the intent, and of values not listed below

@@ -93,7 +93,7 @@ def _known_words() -> frozenset[str]:
     """Those of the rules' phrases and places, except places that are also people's names."""
     names = (name for name, place in gazetteer().named.items() if not place.ambiguous)
     words = set(" ".join(names).split())
-    return frozenset(words | phrase_words()) - FIRST_NAMES - SURNAMES
+    return frozenset(words | phrase_words() - SURNAMES) - FIRST_NAMES
 
 
 class Fakes:

@@ -178,7 +178,8 @@ def request_lines(envelope: Envelope) -> list[str]:
         search = None
     label = "topic" if envelope.moment is Moment.M2 else "briefing"
     lines = [text for words in said for text in line(label, words)] + line("empty_search", search)
-    lines += [text for words in envelope.notes for text in line("note", words)]
+    notes = (words for words in envelope.notes if words not in said)
+    lines += [text for words in notes for text in line("note", words)]
     lines += [_product_line("chosen", product) for product in envelope.chosen]
     if envelope.issue:
         lines += line("issue", _issue(envelope.issue))
@@ -195,10 +196,14 @@ def _template_summary(envelope: Envelope) -> str:
         return str(_SUMMARY["M1"].format(trip=_trip(slots)))
     if envelope.moment is Moment.M2:
         opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
-        if slots.product or _where_and_when(slots):
+        if slots.product or (_where_and_when(slots) and not envelope.notes):
             return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"
         asking = set(_SUMMARY["asking_words"])
-        topics = (t for t in envelope.briefing if len(_long_words(t) - asking) >= TOPIC_WORDS)
+        topics = (
+            t
+            for t in (*envelope.briefing, *envelope.notes)
+            if len(_long_words(t) - asking) >= TOPIC_WORDS
+        )
         topic = next(topics, "")[:LONGEST_REQUEST]
         return f"{opening}. {_SUMMARY['topic'].format(words=topic)}" if topic else str(opening)
     kind = "M4" if envelope.moment is Moment.M4 else envelope.reason

@@ -14,6 +14,7 @@ from orchestrator.understanding.parts import (
 )
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.language import language
+from orchestrator.understanding.rules.leftovers import has_a_wish, has_details
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
@@ -78,7 +79,8 @@ def resolve(draft: Draft) -> Reading:
         remove=picks.remove,
         topic=topic or Topic.OTHER,
         also_asks=topic is not None and intent is not Intent.SIDE_QUESTION,
-        also_notes=_chance(draft, Act.NOTE) >= LIKELY and intent is not Intent.NOTE,
+        also_notes=intent is not Intent.NOTE and has_a_wish(draft, picked=any(picks)),
+        detailed=has_details(draft),
         language=language(message),
         unread=tuple(message.typed(at, at + 1) for at in unread[:_MOST_UNREAD]),
     )
@@ -136,7 +138,9 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
     if _chance(draft, Act.REFUSE) >= SURE and not draft.browsing:
         if draft.message.says("trip.never_asked_for"):
             return Intent.INFORM if given else Intent.REMARK, None
-        return Intent.REFUSE, None
+        if not draft.message.says("trip.later"):  # "não tenho aqui agora"
+            return Intent.REFUSE, None
+        return Intent.INFORM if given else Intent.WAIT, None
     if wish := _wish(draft):
         return wish, None
     for act in (Act.PROPOSAL_PROBLEM, Act.COMMERCIAL_DOUBT):
@@ -177,6 +181,7 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     yes = _chance(draft, Act.YES, Act.OK, Act.DONE, *([Act.PERSON] * offered))
     no = _chance(draft, Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
     words = draft.message.words
+    yes = 1.0 if words[:2] == ["sim", ","] else yes
     hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
     waits = _chance(draft, Act.MAY_I_ASK, Act.WAIT) >= LIKELY and _chance(draft, Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)

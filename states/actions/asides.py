@@ -41,13 +41,15 @@ def keep_as_a_note(turn: Turn, phrase: str = "added_to_briefing") -> None:
 
 
 def answer_the_question(turn: Turn) -> None:
-    """answer a side question, and keep a wish for the specialist"""
+    """answer a side question, and keep a wish or a detail for the specialist"""
     if topic := _question(turn):
         turn.draft(opening=(f"topic_{topic}",))
         if topic is not Topic.MAY_I_ASK:
             turn.update(remark=turn.said[: trips.LINE_LENGTH])
     if turn.reading.intent is Intent.NOTE or turn.reading.also_notes:
         keep_as_a_note(turn)
+    elif turn.reading.detailed or (topic and topic not in _ANSWERED):
+        trips.add_note(turn)
 
 
 def offer_a_person_for_it(turn: Turn) -> None:

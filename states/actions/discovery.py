@@ -241,6 +241,11 @@ def ask_for_anything_else(turn: Turn) -> None:
     turn.say(asks=(Ask.REQUEST,), question="anything_else", buttons=(Button(Action.PLAN), _PERSON))
 
 
+def ask_whether_to_call_the_team(turn: Turn) -> None:
+    """say how to reach a person"""
+    turn.say(asks=(Ask.REQUEST,), question="reach_the_team", buttons=(_PERSON,))
+
+
 def ask_what_is_wanted(turn: Turn) -> None:
     """ask what the customer is looking for"""
     turn.say(asks=(Ask.REQUEST,), buttons=(Button(Action.PLAN), _PERSON))

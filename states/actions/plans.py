@@ -81,8 +81,16 @@ def show_the_plan(turn: Turn) -> None:
         turn.draft(phrases=("plan_is_empty",))
 
 
+def show_what_changed(turn: Turn) -> None:
+    """if this message changed the choice, list it"""
+    if turn.reading.add or turn.reading.remove:
+        turn.draft(phrases=("plan",) if plan_of(turn).products else ())
+
+
 def ask_which_product(turn: Turn) -> None:
     """say that it is unclear which product is meant"""
+    if turn.reading.detailed or turn.reading.unread:
+        trips.add_note(turn)  # it may be something that the catalogue lacks
     turn.draft(opening=("which_product",))
 
 

@@ -140,6 +140,8 @@ def make_room(turn: Turn) -> Slots:
         forget_trip(turn, but=_TRAVELLERS)
         turn.update(plan=plan, shown=conversation.shown, notes=conversation.notes)
     elif conversation.slots.product and said.product not in (None, conversation.slots.product):
+        if conversation.offer and not reading.corrects:  # unmet, and never given up
+            turn.update(notes=(*conversation.notes, *conversation.briefing[-1:])[:MOST_NOTES])
         keep_only(turn, SLOTS.keys() - slots_in(Group.PRODUCT, Group.TRANSFER))
         turn.update(empty_search=None, briefing=conversation.briefing if plan else ())
     return said

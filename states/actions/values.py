@@ -28,9 +28,9 @@ def fill(turn: Turn, values: Slots, source: Source, unsure: Iterable[str] = ()) 
     after = slots.known()
     changed = [name for name, value in after.items() if before.get(name) != value]
     sources = {name: was for name, was in conversation.sources.items() if name in after}
-    # Saying a value clearly settles it. Saying a settled one again, unclearly, changes nothing.
+    # Saying a value clearly settles it.
     doubts = set(conversation.unsure) - (values.known().keys() - set(unsure))
-    doubts |= {name for name in unsure if name in changed or name not in values.known()}
+    doubts |= set(unsure)
     turn.update(
         slots=slots,
         sources=sources | dict.fromkeys(changed, source),

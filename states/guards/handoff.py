@@ -86,6 +86,11 @@ def case_fields_missing(turn: Turn) -> bool:
     return bool(policy.case_question(turn.conversation.slots, turn.handoff))
 
 
+def confirmation_failed_twice(turn: Turn) -> bool:
+    """a value is unsure, and the customer has twice not said whether it is right"""
+    return a_value_is_unsure(turn) and policy.exhausted(turn.handoff, (Ask.CONFIRM,))
+
+
 def a_value_is_unsure(turn: Turn) -> bool:
     """a value rests on an unsure reading"""
     return bool(turn.conversation.unsure)

@@ -150,6 +150,13 @@ def means_an_unclear_product(turn: Turn) -> bool:
     return turn.reading.intent is Intent.PICK and not picks_products(turn)
 
 
+def has_a_problem_with_a_purchase(turn: Turn) -> bool:
+    """has a problem with a purchase, and no offer is open"""
+    reading = turn.reading
+    reports = reading.intent is Intent.SIDE_QUESTION and reading.topic is Topic.AFTER_SALES
+    return reports and turn.conversation.offer is None and not caller_is_an_agent(turn)
+
+
 def raises_a_proposal_issue(turn: Turn) -> bool:
     """has proposal access, and raises a commercial doubt or a proposal error"""
     raised = turn.reading.intent in (Intent.COMMERCIAL_DOUBT, Intent.PROPOSAL_PROBLEM)

@@ -114,7 +114,7 @@ async def test_old_quick_replies_go_but_cards_stay_usable(page, site):
     card = page.locator(".card").first
     name = await card.locator(".name").inner_text()
     await card.get_by_role("button").click()
-    await expect(bubbles(page, "trip").last).to_contain_text(f"• {name}")
+    await expect(bubbles(page, "trip").last).to_contain_text(f"1. {name}")
     await page.get_by_text("O que o Trip anotou").click()
     await expect(page.get_by_role("definition").filter(has_text="Lisboa")).to_be_visible()
 

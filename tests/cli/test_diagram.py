@@ -106,7 +106,7 @@ def test_diff_ignores_comments_and_finds_changed_rows_and_code(trip, repository)
 
     edit(guards, "Intent.GOODBYE", "Intent.THANKS")
     machine = repository / "states" / "machine.py"
-    edit(machine, "g.says_goodbye, to=ended", "g.says_goodbye, to=relaying")
+    edit(machine, "says.says_goodbye, to=ended", "says.says_goodbye, to=relaying")
     edit(machine, "on(ended, Interrupted,", "on(ended, Searched,")
     status, text = trip("--diff", "HEAD")
     assert status == 0
@@ -119,5 +119,5 @@ def test_diff_explains_a_revision_that_it_cannot_use(trip, repository):
     assert trip("--diff", "mian")[1].startswith("trip: git knows no revision 'mian'")
     assert trip("--diff=--help")[0] == 2
     assert trip("--diff", "HEAD~1") == (2, "trip: HEAD~1 has no states/machine.py\n")
-    edit(repository / "states" / "machine.py", "g.says_goodbye", "g.waves")
+    edit(repository / "states" / "machine.py", "says.says_goodbye", "says.waves")
     assert "the working tree does not load: AttributeError" in trip("--diff", "HEAD")[1]

@@ -46,7 +46,10 @@ DOUBT = PendingIssue(IssueKind.COMMERCIAL_DOUBT, "tem comissão?")
             replace(BARE, moment=Moment.M4, reason=Reason.QUOTE, issue=DOUBT),
             "Está montando uma proposta. Pendência: dúvida comercial — tem comissão?",
         ),
-        (replace(BALLOON, written_summary="Quer voar\nde balão."), "Quer voar de balão."),
+        (
+            replace(BALLOON, written_summary="Quer voar\nde balão."),
+            "Quer voar de balão. Viagem na Capadócia para 2 pessoas em maio.",
+        ),
     ],
 )
 def test_the_summary_says_only_what_is_known(envelope, summary):

@@ -93,8 +93,8 @@ class ModelServer:
 
 
 @asynccontextmanager
-async def model_server():
-    server = ModelServer()
+async def model_server(server=None):
+    server = server or ModelServer()
     app = web.Application()
     app.router.add_post("/{path:.*}", server.handle)
     runner = web.AppRunner(app, access_log=None)

@@ -1,9 +1,11 @@
 """Closed answers: the account, who the trip is for, flights, lodging and an itinerary."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from orchestrator.understanding.parts import LIKELY, SURE, Act, Part
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
 from states.slots import AccountType, Ask, Booked
@@ -12,6 +14,7 @@ _FLIGHTS, _LODGING = BOOKINGS = ("flights_bought", "lodging_booked")
 _SUBJECT_OF = {_FLIGHTS: "flights", _LODGING: "lodging"}
 _LEANING = 0.2
 _BEYOND_DOUBT = 0.93  # one word can turn a closed answer round, so more is asked of it
+_PAID = ("compramos", "comprad", "reservad", "emitid", "pag")
 _BOUGHT = ("ja", "sim", "comprad", "comprei", "reservad", "reservei", "emitid", "ok")
 _BARE = 5  # words: a longer yes or no may be about anything
 _MEANINGS: dict[Act, dict[str, Any]] = {
@@ -36,6 +39,11 @@ ANSWERS = (*_MEANINGS, Act.YES, Act.NO, Act.LIKEWISE)
 def read_answers(draft: Draft) -> None:
     """Parts that name their subject go first: a bare "não" is about what they leave open."""
     for part in sorted(draft.parts, key=lambda part: part.act not in _MEANINGS):
+        if (
+            draft.message.within(part.start, part.end, "trip.the_same")
+            and part is not draft.parts[0]
+        ):
+            part = replace(part, act=Act.LIKEWISE, chances={Act.LIKEWISE: 1.0})
         chances: dict[tuple[str, Any], float] = defaultdict(float)
         for act in ANSWERS:
             for meaning in _meaning(draft, act).items():
@@ -126,6 +134,11 @@ def _fits_the_words(draft: Draft, part: Part, slot: str) -> bool:
         return True
     if part.act.endswith("yes") and draft.message.within(part.start, part.end, "trip.not_yet"):
         return False
+    words = draft.message.words[part.start : part.end]
+    if "," in words[:-1] and "denial" in named and any(word.startswith(_PAID) for word in words):
+        return False  # perhaps two answers
+    if named.isdisjoint(_SUBJECT_OF.values()) and not PEOPLE.keys().isdisjoint(words):
+        return False  # perhaps still about the party
     if part.act not in _MEANINGS:
         return part.end - part.start <= _BARE and len(draft.parts) <= 2
     named &= set(_SUBJECT_OF.values())

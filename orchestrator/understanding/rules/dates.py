@@ -27,6 +27,8 @@ def read_dates(draft: Draft) -> list[Mention]:
             draft.give("period", finder.period)
         ends = [mention.day for mention in mentions if mention.returns]
         _give_the_end(draft, ends[-1] if ends else finder.last_day)
+    for marked in draft.marked(Mark.END):  # "volta 16" is no party of 16
+        draft.message.take(marked.start, marked.end)
     if marks and marks[-1].means:
         _take_what_was_worked_out(draft, marks[-1].means)
     if "period" in draft.values and Ask.START_DATE in draft.due:
@@ -40,9 +42,9 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
         return None  # "avenida 9 de Julho"
     if message.before(start, "dates.other_event") or message.at(start, "dates.measure"):
         return None
-    back = message.before(start, "dates.returning")
-    if back and not message.before(start, "dates.not_returning"):
-        message.take(back.start, start)
+    back = message.before(start, "dates.returning") or message.before(start, "dates.the_return")
+    named_after = message.at(mention.end, "dates.is_the_return")
+    if named_after or (back and not message.before(start, "dates.not_returning")):
         return mention._replace(returns=True)
     offset = message.before(start, "dates.offset")
     if offset and isinstance(mention.day, date):
@@ -52,7 +54,10 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
         return mention._replace(day=mention.day + shift, guessed=True)
     if message.before(start, "dates.not_the_day"):
         return mention._replace(day=Why.AMBIGUOUS)
-    return mention._replace(returns=draft.chance_of(Mark.END, start, mention.end) >= LIKELY)
+    # With no word for a return, only a day after another can be one.
+    follows = any(m.end <= start for part in draft.parts for m in part.marks if m.mark is Mark.DATE)
+    ends = draft.chance_of(Mark.END, start, mention.end) >= (LIKELY if follows else SURE)
+    return mention._replace(returns=ends)
 
 
 def _with_ranges(draft: Draft, mentions: list[Mention]) -> list[Mention]:

@@ -32,7 +32,7 @@ _MARKS = {
 _ABBREVIATIONS = frozenset(table("words")["abbreviations"].split())
 _CONTEXT_WORDS = 7
 # Of a longer message, these many words are read at each end, where people put what they want.
-_FIRST_WORDS, _LAST_WORDS = 130, 50
+_FIRST_WORDS, _LAST_WORDS = 100, 40
 
 
 class Span(NamedTuple):

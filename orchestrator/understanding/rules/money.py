@@ -35,7 +35,7 @@ def read_budget(draft: Draft) -> None:
         )
         amount = _amount(words) if whole and named else None
         budget = Budget(message.typed(start, end), amount, (codes.pop() or None) if codes else None)
-        draft.give("budget", budget, sure=marked.chance >= SURE)
+        draft.give("budget", budget, sure=marked.chance >= SURE or bool(stated))
         message.take(start, end)
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from rapidfuzz import fuzz
 
 from orchestrator.text import fold
-from orchestrator.understanding.parts import SURE, Mark, Marked
+from orchestrator.understanding.parts import LIKELY, SURE, Mark, Marked
 from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
 from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.message import BREAKS, Message, Span
@@ -97,6 +97,15 @@ def _unmarked(draft: Draft, mark: Mark) -> list[Marked]:
     """What follows "a empresa é", or a clause in capitals where a name is due."""
     message = draft.message
     starts = [hit.end for hit in message.find(f"trip.{mark}_label")]
+    if not starts and mark is Mark.NAME and message.identifiers and not draft.known.name:
+        for at, word in enumerate(message.plain):  # "Agência — Ana, ana@example.com"
+            if (
+                word in FIRST_NAMES
+                and word not in KNOWN
+                and message.is_free(at)
+                and not message.is_word(at - 1)
+            ):
+                return [Marked(mark, at, at + 1, chance=LIKELY)]
     if not starts and Ask(mark) in draft.due and (mark is Mark.NAME or Ask.NAME not in draft.due):
         for start in range(len(message.words)):
             run = list(takewhile(message.is_word, range(start, len(message.words))))

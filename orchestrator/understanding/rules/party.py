@@ -1,410 +1,111 @@
-"""Who travels: counts of adults and children, relatives, ages, or only a total."""
+"""Who travels, in the light of the party that Trip already has."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
 
-from orchestrator.understanding.parts import LIKELY, SURE, Act, Mark
+from orchestrator.understanding.parts import LIKELY, SURE, Act, Mark, Marked
+from orchestrator.understanding.rules.counting import GAP, GRAMMAR, PEOPLE, WORDS, Count, Party
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import BREAKS
-from orchestrator.understanding.rules.vocabulary import groups, table
+from orchestrator.understanding.rules.message import Message
 from states.slots import Ask, Why
 
-PEOPLE = groups("party", "people")
-_WORDS = {name: frozenset(words.split()) for name, words in table("party")["words"].items()}
-_GRAMMAR = BREAKS.union(*_WORDS.values())
-_ADULT_AGE = 18
 _MOST_TRAVELLERS = 999
-_SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
-_TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
 _WORKED_OUT = re.compile(r"([0-9]{1,3})\+([0-9]{1,3})")
-_GAP = ";"  # stands for words that something else has taken
-
-
-class Party(NamedTuple):
-    adults: int | None = None
-    children: int | None = None
-    party_size: int | None = None
-
-
-@dataclass(slots=True)
-class _Group:
-    kind: str  # a key of party.toml's [people]
-    count: int | None
-    word: str
-    added: bool  # joined to the group before by "e", "mais" or "com"
-    ages: list[int] = field(default_factory=list)
-
-
-class _Counter:
-    """Goes through the words once. `doubtful` is set wherever a person might count otherwise."""
-
-    def __init__(self, words: Sequence[str]) -> None:
-        text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
-        self._words = text.split()
-        self._groups: list[_Group] = []
-        self._total: int | None = None
-        self._no_children = self._all_adults = False
-        self._last_age = -9
-        self._used: set[int] = set()
-        self.doubtful = not _WORDS["doubt"].isdisjoint(words)
-        self.uncounted = False
-        for at, word in enumerate(self._words):
-            if at in self._used:
-                continue
-            if word in PEOPLE:
-                self._people(at, None, at)
-            elif word.isdecimal() or word in ("um", "uma"):
-                self._number(at)
-            elif word in _WORDS["owner"]:
-                self._somebodys(at)
-        self.party = self._sum()
-        unused = (word for at, word in enumerate(self._words) if at not in self._used)
-        self.doubtful |= not _WORDS["none"].isdisjoint(unused)
-        # Only figures beside "adultos", "crianças" or "pessoas": right wherever they stand.
-        self.explicit = bool(self._groups) and all(
-            group.kind in ("adult", "child", "anyone") for group in self._groups
-        )
-
-    def _word(self, at: int) -> str:
-        return self._words[at] if 0 <= at < len(self._words) else "."
-
-    def _counted(self, at: int) -> int | None:
-        """Where the people are whom the word at `at` counts or owns."""
-        for ahead in range(at + 1, at + 4):
-            word = self._word(ahead)
-            if word in PEOPLE and PEOPLE[word] != "speaker" and word not in ("ele", "ela"):
-                return ahead
-            if word not in _WORDS["quality"] or (word == "e" and self._word(at) not in ("1", "um")):
-                break
-        return None
-
-    def _is_added(self, at: int) -> bool:
-        while self._word(at - 1) in _WORDS["owner"] or self._word(at - 1) in ("o", "a", "os", "as"):
-            at -= 1
-        return self._word(at - 1) in _WORDS["adds"]
-
-    def _somebodys(self, at: int) -> None:
-        """In "eu e meu xodó" somebody goes for whom there is no word here."""
-        word = self._word(at + 1)
-        if self._counted(at) is None and word.isalpha() and word not in _GRAMMAR and self._groups:
-            self._groups.append(_Group("peer", None if word.endswith("s") else 1, word, True))
-            self.doubtful = True
-
-    def _people(self, at: int, count: int | None, first: int) -> None:
-        word, before = self._words[at], self._word(first - 1)
-        kind, self._used = PEOPLE[word], self._used | {at}
-        after, last = self._word(at + 1), self._groups[-1] if self._groups else None
-        if count is None and self._word(at - 2) in ("do", "da") and before in _WORDS["owner"]:
-            return  # "aniversário do meu filho"
-        if kind == "speaker":
-            if all(group.kind != kind for group in self._groups):
-                self._groups.append(_Group(kind, 1, word, self._is_added(at)))
-        elif count is None and kind in ("child", "young") and self._is_denied(at):
-            self._no_children = True
-        elif count is None and last and before in PEOPLE and kind in ("adult", "child"):
-            last.kind = kind if last.kind in ("young", "peer", "anyone") else last.kind
-        elif count is None and last and kind == "adult" and self._word(at - 2) in ("ja", "que"):
-            last.ages.append(_ADULT_AGE)  # "meu filho, que já é adulto"
-        elif self._is_nobody_new(at):
-            return
-        elif count is None and kind == "adult" and self._says_all(at):
-            self._all_adults = True
-        elif word in ("casal", "casais") and after == "de" and self._word(at + 2) in PEOPLE:
-            self._people(at + 2, 2 * (count or 1), first)
-        elif kind == "crowd":
-            self.uncounted |= self._is_added(at) and after != "de"
-        else:
-            label = at + 1 + (after in (":", "-"))
-            if count is None and kind in ("adult", "child") and self._is_a_label(label):
-                count, self._used = int(self._words[label]), self._used | {label}
-            self._add(_Group(kind, _size(word, count), word, self._is_added(first)), before)
-
-    def _add(self, group: _Group, before: str) -> None:
-        """Some groups only describe those before them: "5 adultos (2 idosos)", "as duas viúvas"."""
-        if group.word in ("casal", "casais"):
-            group.kind = "adult"
-        same = [each for each in self._groups if each.kind == group.kind in ("adult", "child")]
-        so_far = sum(each.count or 0 for each in self._groups)
-        if (
-            group.count == 1
-            and group.kind == "grown"
-            and any(g.word == group.word for g in self._groups)
-        ):
-            self.doubtful |= group.added and self._groups[-1].kind != "speaker"  # named twice
-        elif same and not group.added and group.kind == "adult":
-            self.doubtful = True
-            if same[-1].word[:5] == group.word[:5]:
-                same[-1].count = group.count
-        elif not (before in ("os", "as") and not group.added and group.count == so_far):
-            self.doubtful |= bool(same) and not group.added
-            self._groups.append(group)
-
-    def _is_nobody_new(self, at: int) -> bool:
-        """The "ela" of "minha filha, ela tem 9", or the "velho" of "meu filho mais velho"."""
-        word, earlier = self._words[at], self._word(at - 2)
-        if word in ("ele", "ela"):
-            return not self._is_added(at) and earlier != "eu"
-        elder = word in ("velho", "velha") and self._word(at - 1) == "mais"
-        return elder and earlier in PEOPLE and earlier != "eu"
-
-    def _is_a_label(self, at: int) -> bool:
-        """The number of "adultos: 2"."""
-        word, labelled = self._word(at), self._word(at - 1) in (":", "-")
-        aged = self._word(at + 1) in _WORDS["age"] | _WORDS["months"]
-        return word.isdecimal() and not aged and (labelled or at == len(self._words) - 1 or at == 1)
-
-    def _is_denied(self, at: int) -> bool:
-        near = range(at - 1, max(-1, at - 4), -1)
-        for place in (*near, at + 1, at + 2):
-            word = self._word(place)
-            if word in _WORDS["none"] or (word == "no" and place == at - 1):
-                self._used |= {place, place - 1}
-                return True
-            if word in PEOPLE or (word in BREAKS and place < at) or word in ("e", "mais"):
-                break
-        ends = self._word(at + 2) in (".", ",", _GAP, "vai", "vao", "tem", "temos")
-        if self._word(at + 1) in _WORDS["none"] and ends:
-            self._used.add(at + 1)
-            return True
-        return False
-
-    def _says_all(self, at: int) -> bool:
-        before = self._words[max(0, at - 3) : at]
-        counted = self._word(at - 1) in ("sao", "somos", ",") and bool(self._groups or self._total)
-        return counted or not _WORDS["all"].isdisjoint(before)
-
-    def _number(self, at: int) -> None:
-        word, before, after = self._words[at], self._word(at - 1), self._word(at + 1)
-        value = int(word) if word.isdecimal() else 1
-        who = self._counted(at)
-        listed = self._last_age >= at - 3 and before in ("e", ",", "/") and word.isdecimal()
-        described = before in (
-            "de",
-            "com",
-            "tem",
-            "tera",
-            "faz",
-            "fez",
-            ",",
-            ":",
-        ) and self._may_have_an_age(at)
-        if after in _WORDS["age"] or after in _WORDS["months"]:
-            self._age(at, 0 if after in _WORDS["months"] else value)
-        elif who is not None and not (before == "de" and described and who > at + 1):
-            self._people(who, value, at)
-        elif word.isdecimal() and (listed or described):
-            self._age(at, value)
-        elif after in ("de", "com") and self._word(at + 2).isdecimal():
-            if value > 1 and self._word(self._last_age + 1) != ".":
-                self._groups.append(_Group("young", value, word, self._is_added(at)))
-                self.doubtful = True
-        elif value == 2 and before in ("nos", "gente") and after not in ("no", "ao"):
-            self._groups.append(_Group("adult", 2, before, False))
-        elif before == "mais":
-            self._groups.append(_Group("pupil", value, word, True))
-            self.doubtful |= after.isalpha()
-        elif word.isdecimal() or len(self._words) <= 2:
-            alone = all(each in _GRAMMAR or each == word for each in self._words)
-            stated = _WORDS["total"].intersection(self._words[max(0, at - 2) : at + 3])
-            self.doubtful |= self._total not in (None, value) or not (alone or stated)
-            self.doubtful |= after.isalpha() and after not in _GRAMMAR and after not in PEOPLE
-            self._total = value
-
-    def _may_have_an_age(self, at: int) -> bool:
-        """In "grupo de 10" and "sozinha, 1" the number is no age."""
-        if not self._groups or PEOPLE.get(self._word(at - 2)) == "crowd":
-            return False
-        young = self._groups[-1].kind in ("young", "child")
-        return self._word(at - 2) != "grupo" and (young or self._word(at - 1) not in (",", ":"))
-
-    def _age(self, at: int, age: int) -> None:
-        self._last_age = at
-        last = self._groups[-1] if self._groups else None
-        another = not _WORDS["quality"].isdisjoint(
-            w for w in self._words[max(0, at - 3) : at] if w.startswith("outr")
-        )
-        if last is None or (
-            last.kind in ("speaker", "adult", "grown", "pair") and age < _ADULT_AGE
-        ):
-            self._groups.append(_Group("young", None, "", True, [age]))  # "eu e o Davi, de 7 anos"
-            self.doubtful = True
-        else:
-            self.doubtful |= len(last.ages) == last.count and not another
-            last.ages.append(age)
-
-    def _sum(self) -> Party:
-        stated, named, others = [0, 0], [0, 0], 0
-        for group in self._groups:
-            size = max(group.count or 0, len(group.ages))
-            self.uncounted |= group.count is None and not group.ages
-            self.doubtful |= group.count is None and len(group.ages) == 1
-            if group.kind in ("anyone", "pupil") and not group.ages and not self._all_adults:
-                if group.kind == "anyone" and not group.added:
-                    self._total = size or self._total
-                else:
-                    others += size
-                continue
-            young = self._children_in(group, size)
-            tally = stated if group.kind in ("adult", "child", "anyone") else named
-            tally[0] += size - young
-            tally[1] += young
-        if self._groups and all(group.kind not in ("speaker", "adult") for group in self._groups):
-            named[0] += not _WORDS["goes_with"].isdisjoint(
-                self._words[: min(self._used, default=0)][-3:]
-            )
-            self.doubtful |= named[0] > 0
-        adults = self._joined(stated[0], named[0], "adult")
-        children = self._joined(stated[1], named[1], "child")
-        return self._against_the_total(adults, children, others)
-
-    def _children_in(self, group: _Group, size: int) -> int:
-        if group.kind in ("speaker", "adult", "grown", "pair"):
-            return 0
-        if not group.ages:
-            if group.word.startswith("filh") and any(
-                g.word[:4] in ("genr", "nora") or g.word[:3] == "net" for g in self._groups
-            ):
-                self.doubtful = True
-                return 0  # a parent, too
-            self.doubtful |= group.kind == "young" and not self._all_adults
-            return size if group.kind in ("child", "young") and not self._all_adults else 0
-        minors = sum(age < _ADULT_AGE for age in group.ages)
-        self.doubtful |= len(group.ages) < size and 0 < minors < len(group.ages)
-        return minors if len(group.ages) == size else size * (minors > 0)
-
-    def _joined(self, stated: int, named: int, kind: str) -> int:
-        """Relatives add to a count ("eu e 2 adultos") or explain it ("2 adultos, eu e mamãe")."""
-        if not (stated and named):
-            return stated + named
-        alike = (
-            ("child", "young")
-            if kind == "child"
-            else ("adult", "speaker", "grown", "peer", "pair", "young")
-        )
-        row = [group for group in self._groups if group.kind in alike]
-        added = any(b.added for a, b in pairwise(row) if (a.kind == kind) != (b.kind == kind))
-        if kind == "adult" and not added and all(group.kind != "speaker" for group in row):
-            self.doubtful, added = True, stated != named or any(g.word == "casal" for g in row)
-        self.doubtful |= stated != named and not added
-        return stated + named if added else max(stated, named)
-
-    def _against_the_total(self, adults: int, children: int, others: int) -> Party:
-        total, counted = self._total, adults + children
-        only_adults = self._no_children or self._all_adults
-        if others:
-            size = total or counted + others
-            return Party(size, 0) if only_adults else Party(party_size=size)
-        if total is not None and total != counted:
-            if children and not adults and total > children:
-                among = not _WORDS["among"].isdisjoint(self._words)
-                self.doubtful |= not among
-                added = self._groups[-1].added and not among
-                return Party(total if added else total - children, children)
-            self.doubtful |= counted > 0 or self.uncounted
-            if total > counted:
-                plain = only_adults or total == 1
-                return Party(total, 0) if plain and not children else Party(party_size=total)
-        if self.uncounted and total is None:
-            return Party()
-        if any(group.kind == "adult" and group.count == 0 for group in self._groups):
-            return Party(0, children)
-        return Party(adults or None, 0 if only_adults and not children else children or None)
-
-
-def _size(word: str, count: int | None) -> int | None:
-    if word in ("casal", "casais"):
-        return 2 * count if count else 2 if word == "casal" else None
-    if count is not None:
-        return count
-    return _SIZES.get(
-        word, 2 if PEOPLE[word] == "pair" else None if word.endswith(("s", "x")) else 1
-    )
 
 
 def read_party(draft: Draft) -> None:
-    """Counts the marked words, then all that are left. It is sure when the two agree."""
-    message = draft.message
-    marks = draft.marked(Mark.PARTY)
-    asked = Ask.TRAVELLERS in draft.due
-    if not (marks or asked or not PEOPLE.keys().isdisjoint(message.words)):
+    message, asked = draft.message, Ask.TRAVELLERS in draft.due
+    if not (asked or draft.marked(Mark.PARTY) or not PEOPLE.keys().isdisjoint(message.words)):
         return
-    retracted = draft.marked(Mark.OLD)
-    if marks and (last := draft.part_at(marks[-1].start)) and last.act is Act.CORRECT:
-        retracted += [
-            marked for marked in marks if marked.start < last.start
-        ]  # "2 adultos, ops, 3"
-    old = [word for each in retracted for word in message.words[each.start : each.end]]
-    for each in retracted:
-        message.take(each.start, each.end)
-    marks = draft.marked(Mark.PARTY)
-    left = [word if message.is_free(at) else _GAP for at, word in enumerate(message.words)]
-    for at in range(len(left) - 2):
-        if message.plain[at] == "(" and message.plain[at + 2] == ")" and left[at + 1].isdecimal():
-            left[at] = "de"  # an age
-    counted = _Counter(left)
-    if not (marks or asked or (counted.explicit and any(map(str.isdecimal, left)))):
+    old = _take_what_is_retracted(draft)
+    marks, words = draft.marked(Mark.PARTY), _words_left(message)
+    count, sure = _counted(draft, words, marks)
+    if not (marks or asked or (count.explicit and any(map(str.isdecimal, words)))):
         return
-    sure = not counted.doubtful and (asked if not marks else draft.tells(marks[0].start) >= SURE)
-    if marks and not (counted.explicit and sure):
-        words = left[marks[0].start : marks[-1].end]
-        strange = any(w.isalpha() and w not in _GRAMMAR and w not in PEOPLE for w in words)
-        alone = _Counter(words)
-        if alone.explicit and not (
-            alone.doubtful or asked or draft.corrects or Ask.TRAVELLERS in draft.asks
-        ):
-            counted, sure = alone, draft.tells(marks[0].start) >= SURE  # others are only mentioned
-        sure &= not strange and alone.party == counted.party
-        if not _WORDS["stays"].isdisjoint(left[marks[0].end :]) or not any(counted.party):
-            counted, sure = _Counter(left[: marks[0].end]), False
-    sure &= bool(marks) or counted.explicit
-    party = _in_context(draft, counted, old)
-    sure &= party == counted.party or (
-        party.children == 0
-        and not old
-        and party.adults in (draft.known.adults, draft.known.party_size)
-    )
-    if worked_out := _WORKED_OUT.fullmatch(marks[0].means if marks else ""):
+    party = _changed(draft, count, words) or _completed(draft, count.party, old)
+    if party.children != 0 or party.adults not in (draft.known.adults, draft.known.party_size):
+        sure &= party == count.party
+    sure &= not party.party_size or asked or len(words) > 1
+    if worked_out := _WORKED_OUT.fullmatch(marks[-1].means if marks else ""):
         adults, children = map(int, worked_out.groups())
-        same = (party.adults, party.children or 0) == (adults, children)
-        if same:
-            sure = not draft.corrects or sure
+        if (party.adults, party.children or 0) == (adults, children):
+            sure |= not draft.corrects
         else:
             party, sure = Party(adults, children), False
-    _give(draft, party, sure=sure, uncounted=counted.uncounted)
-    for at, word in enumerate(left):
-        if any(party) and (word in PEOPLE or word.isdecimal() or word in _WORDS["age"]):
+    _give(draft, party, sure=sure, uncounted=count.uncounted)
+    for at, word in enumerate(words):
+        if any(party) and (word in PEOPLE or word.isdecimal() or word in WORDS["age"]):
             message.take(at, at + 1)
 
 
-def _in_context(draft: Draft, counted: _Counter, old: Sequence[str]) -> Party:
-    """What the words mean beside the party that Trip already has."""
-    party, known = counted.party, draft.known
-    joins, leaves = (
-        max(part.chance(act) for part in draft.parts) for act in (Act.JOINS, Act.LEAVES)
-    )
-    if max(joins, leaves) >= LIKELY and known.travellers and any(party):
-        sign = 1 if joins > leaves else -1
-        if known.adults is None or party.party_size:
-            size = party.party_size or (party.adults or 0) + (party.children or 0)
-            return Party(party_size=known.travellers + sign * size)
-        children = (known.children or 0) + sign * (party.children or 0)
-        if children < 0:  # "meu filho não vai mais", who was one of the adults
-            return Party(known.adults + children, 0)
-        return Party(known.adults + sign * (party.adults or 0), children)
+def _take_what_is_retracted(draft: Draft) -> list[str]:
+    """The words marked as old, and the first count of "2 adultos, ops, 3"."""
+    retracted, marks = draft.marked(Mark.OLD), draft.marked(Mark.PARTY)
+    last = draft.part_at(marks[-1].start) if marks else None
+    if last and last.act is Act.CORRECT:
+        retracted += [marked for marked in marks if marked.start < last.start]
+    for each in retracted:
+        draft.message.take(each.start, each.end)
+    return [word for each in retracted for word in draft.message.words[each.start : each.end]]
+
+
+def _words_left(message: Message) -> list[str]:
+    words = [word if message.is_free(at) else GAP for at, word in enumerate(message.words)]
+    for at in range(len(words) - 2):
+        if (message.plain[at], message.plain[at + 2]) == ("(", ")") and words[at + 1].isdecimal():
+            words[at] = "de"  # an age
+    return words
+
+
+def _counted(draft: Draft, words: list[str], marks: Sequence[Marked]) -> tuple[Count, bool]:
+    """Counts all the words, and the marked ones alone. It is sure when the two agree."""
+    whole = Count(words)
+    if not marks:
+        return whole, whole.explicit and not whole.doubtful and Ask.TRAVELLERS in draft.due
+    told = draft.tells(marks[0].start) >= SURE
+    marked = words[marks[0].start : marks[-1].end]
+    alone = Count(marked)
+    if whole.explicit and not whole.doubtful:
+        return whole, draft.tells(marks[0].start) >= LIKELY and (told or alone.party == whole.party)
+    if not WORDS["stays"].isdisjoint(words[marks[0].end :]) or not any(whole.party):
+        return Count(words[: marks[0].end]), False
     if (
-        leaves >= LIKELY
-        and counted.uncounted
-        and known.children
-        and "criancas" in draft.message.words
+        alone.explicit
+        and not alone.doubtful
+        and (draft.corrects or Ask.TRAVELLERS not in draft.asks)
     ):
-        return Party(children=0)
-    kinds = {PEOPLE.get(word) for word in old} - {None}
-    if party.party_size and len(kinds) == 1 and kinds <= {"adult", "child"}:
+        return alone, told and not draft.corrects  # the other people are only mentioned
+    strange = any(word.isalpha() and word not in GRAMMAR and word not in PEOPLE for word in marked)
+    return whole, told and not (whole.doubtful or strange) and alone.party == whole.party
+
+
+def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
+    """The party after some join it or leave it."""
+    known, party = draft.known, count.party
+    joins, leaves = (max(p.chance(act) for p in draft.parts) for act in (Act.JOINS, Act.LEAVES))
+    if max(joins, leaves) < LIKELY or not known.travellers:
+        return None
+    for total in draft.message.find("trip.new_total")[-1:]:  # "ela vai junto, então 5 adultos"
+        return _completed(draft, Count(words[total.end - 1 :]).party, ())
+    if not any(party):
+        return Party(children=0) if leaves > joins and "criancas" in words else None
+    sign = 1 if joins > leaves else -1
+    if known.adults is None or party.party_size:
+        size = party.party_size or (party.adults or 0) + (party.children or 0)
+        return Party(party_size=known.travellers + sign * size)
+    children = (known.children or 0) + sign * (party.children or 0)
+    if children < 0:  # "meu filho não vai mais", who was one of the adults
+        return Party(known.adults + children, 0)
+    return Party(known.adults + sign * (party.adults or 0), children)
+
+
+def _completed(draft: Draft, party: Party, old: Sequence[str]) -> Party:
+    known, kinds = draft.known, {PEOPLE.get(word) for word in old} - {None}
+    if party.party_size and kinds in ({"adult"}, {"child"}):  # "não são 2 adultos, são 3"
         return Party(party.party_size) if "adult" in kinds else Party(children=party.party_size)
-    if party == Party(known.adults) and not _WORDS["only"].isdisjoint(draft.message.words):
+    if party.party_size and known.adults and not known.children and draft.corrects:
+        return Party(party.party_size)  # "agora somos 4", of a party with no children
+    if party == Party(known.adults) and not WORDS["only"].isdisjoint(draft.message.words):
         return Party(known.adults, 0)  # "são só 2 adultos", when 2 were already known
     if party == Party(children=0) and known.adults is None and known.party_size:
         return Party(known.party_size, 0)  # "4 pessoas", then "todos adultos"
@@ -412,17 +113,15 @@ def _in_context(draft: Draft, counted: _Counter, old: Sequence[str]) -> Party:
 
 
 def _give(draft: Draft, party: Party, *, sure: bool, uncounted: bool) -> None:
-    asked = Ask.TRAVELLERS in draft.due
     counts = {slot: count for slot, count in party._asdict().items() if count is not None}
+    nobody = any(count < 1 for slot, count in counts.items() if slot != "children")
     if not counts:
-        draft.give("travellers", Why.AMBIGUOUS if asked and uncounted else None)
-    elif (
-        max(counts.values()) > _MOST_TRAVELLERS
-        or min(party.adults or 1, party.party_size or 1) < 1
-        or 0 in (party.adults, party.party_size)
-    ):
+        draft.give(
+            "travellers", Why.AMBIGUOUS if uncounted and Ask.TRAVELLERS in draft.due else None
+        )
+    elif nobody or max(counts.values()) > _MOST_TRAVELLERS:
         draft.give("travellers", Why.INVALID)
-    elif sure or Ask.TRAVELLERS in draft.asks or draft.corrects:
+    elif sure or draft.corrects or not draft.asks.isdisjoint((Ask.TRAVELLERS, Ask.CONFIRM)):
         # A doubtful party that was only mentioned is better asked for than confirmed.
         for slot, count in counts.items():
             draft.give(slot, count, sure=sure)

@@ -13,11 +13,15 @@ from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Part
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Span
 from orchestrator.understanding.rules.products_named import POINTERS, by_name, by_position
-from orchestrator.understanding.rules.spelling import KNOWN
-from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
+from orchestrator.understanding.rules.spelling import KNOWN, respell
+from orchestrator.understanding.rules.vocabulary import FILLER, SUBJECTS, THINGS, VAGUE
 from states.products import Product
+from states.slots import Ask
 
 _POSSIBLE = 0.01
+_BESIDE_A_NAME = (FILLER - {"nao", "sem"}).union(
+    VAGUE, ["faltou"], (w for w in SUBJECTS if SUBJECTS[w] == "adds")
+)
 _MOST_PHRASES = 10
 
 
@@ -47,7 +51,7 @@ def read_picks(draft: Draft) -> Picks:
         wanted |= _by_id(draft, part) or _Editor(draft, part).wanted(part.start, part.end)
     if edits and not wanted:  # "o barco é lindo, mas a grana não dá. Tira"
         found = _Editor(draft, edits[-1]).wanted(0, len(draft.message.words))
-        wanted = found if len(found) == 1 else {}
+        wanted = found if len(found) == 1 or all(found.values()) else {}
     chosen = {product.id for product in request.chosen}
     new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or len(wanted) == 1)]
     return Picks(tuple(new), tuple(id_ for id_ in wanted if not wanted[id_] and id_ in chosen))
@@ -64,6 +68,8 @@ def _edits(draft: Draft, part: Part) -> bool:
     other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
     if chance >= LIKELY or (verb and other < SURE and chance >= _POSSIBLE):
         return True
+    if part.chance(*QUESTIONS) < LIKELY and _only_names_cards(draft, part):
+        return True
     # "Quero Versalhes" is a search, unless Versalhes is on screen.
     request = draft.request
     wants = draft.message.within(part.start, part.end, "trip.wants_that") is not None
@@ -71,6 +77,17 @@ def _edits(draft: Draft, part: Part) -> bool:
     place = draft.values.get("destination", "")
     elsewhere = place not in ("", *draft.known.places) and not by_name(split(place), listed)
     return wants and bool(listed) and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
+
+
+def _only_names_cards(draft: Draft, part: Part) -> bool:
+    """A list of names, "Louvre, cruzeiro e Versalhes", perhaps after "bota" or "faltou"."""
+    cards, message = draft.request.shown[: draft.request.on_screen], draft.message
+    plain = [message.plain[at] for at in range(part.start, part.end) if message.words[at].isalpha()]
+    telling = [word for word in plain if respell(word) not in _BESIDE_A_NAME]
+    held = {word for product in cards for word in split(product.name)}
+    building = Ask.PRODUCTS in draft.due or any(SUBJECTS.get(word) == "adds" for word in plain)
+    listed = len(by_name(plain, cards)) > 1 or "e" in plain
+    return bool(telling) and held.issuperset(telling) and (building or listed) and "um" not in plain
 
 
 def _by_id(draft: Draft, part: Part) -> dict[str, bool]:
@@ -144,6 +161,8 @@ class _Editor:
                     way = turns_to  # "o primeiro, pode tirar"; "Sena sai, Louvre entra"
             elif swaps and word in ("por", "pelo", "pela", "pelos", "para", ","):
                 turns_to, swaps = "adds", False
+            elif word == "nao" and message.is_word(at - 1) and not message.is_word(at + 1):
+                way, turns_to = "keeps" if way == "removes" else "removes", ""  # "vinho não"
             elif word in ("fica", "mantem", "continua") and message.word(at + 1) in ".,":
                 way, turns_to = "keeps", ""
             elif word in ("e", ",", ".", "mais") and POINTERS.get(message.word(at + 1)) is None:

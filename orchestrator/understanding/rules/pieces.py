@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from orchestrator.catalog.words import split
-from orchestrator.understanding.parts import Act
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.names import TRADE_WORDS
-from orchestrator.understanding.rules.party import PEOPLE
 from orchestrator.understanding.rules.periods import MONTH_WORDS
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SURNAMES
@@ -40,12 +39,16 @@ def _may_go_on(draft: Draft, ask: Ask) -> bool:
     if ask in _CHECKED:
         fits = figures if ask is not Ask.EMAIL else not {"#", "arroba", "com"}.isdisjoint(words)
         return fits and ask in draft.due and (not given or ask in draft.unsure)
-    if others or (draft.corrects and all(part.act is not Act.JOINS for part in draft.parts)):
+    if others or draft.corrects:
         return False
     if ask in (Ask.NAME, Ask.COMPANY):
         odd = any(word not in KNOWN or word in SURNAMES or word in TRADE_WORDS for word in words)
         bare = len(words) <= 4 and all(map(str.isalpha, words)) and odd
-        return bare and ask in draft.asks and draft.known.answers(ask)
+        return (
+            bare
+            and any(ask in each.asks for each in draft.request.recent[-2:])
+            and draft.known.answers(ask)
+        )
     if ask is Ask.START_DATE:
         timely = figures or not MONTH_WORDS.isdisjoint(words)
         return timely and ("start_date" not in given or "start_date" in draft.unsure)

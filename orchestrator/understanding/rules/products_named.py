@@ -6,6 +6,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.text import fold
 from orchestrator.understanding.rules.numbers import number
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE, groups, word_set
@@ -72,6 +73,9 @@ def _fits(word: str, pool: Sequence[Product]) -> set[int]:
 def by_name(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
     """Each word picks the products whose names hold it; the words together narrow them down."""
     fits = [_fits(word, pool) if word.isalpha() and word not in FILLER else set() for word in words]
+    for at, word in enumerate(words):
+        if at and words[at - 1] == "sem" and not any(f"sem {word}" in fold(p.name) for p in pool):
+            fits[at] = set(range(len(pool))) - fits[at] if fits[at] else set()  # "o sem guia"
     # "Passeio de balão no Sena" is not the cruise on the Seine that is on screen.
     if any(word in THINGS and not found for word, found in zip(words, fits, strict=True)):
         named = [word for word, found in zip(words, fits, strict=True) if found]

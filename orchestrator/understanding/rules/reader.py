@@ -11,7 +11,9 @@ from orchestrator.understanding.rules.learned.reader import learned_reader
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.pieces import join_pieces
 from orchestrator.understanding.rules.places import Places
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.values import doubt_the_last_answer, read_values
+from orchestrator.understanding.rules.vocabulary import PARTICLES
 from states.effects import Understand
 from states.reading import Intent, Reading
 from states.slots import SLOTS, Ask, Rejection, Slots, Why, slots_asked_by
@@ -93,7 +95,12 @@ class Rules:
         request = Understand(frame.format(span), (ask,) if ask else ())
         draft, kept = self._draft(request, today), slots_asked_by((ask,)) if ask else (slot,)
         found = draft.values.keys() & kept or draft.rejected
-        if ask in _MARKS and not found and not self._learned.is_exact(draft.message, request):
+        plain = ask is not Ask.NAME or KNOWN.isdisjoint(set(draft.message.words) - PARTICLES)
+        if (
+            ask in _MARKS
+            and plain
+            and not (found or self._learned.is_exact(draft.message, request))
+        ):
             draft = self._as_marked(draft, _MARKS[ask])
         values = Slots(**draft.values).only(kept)
         if slot == "extra_destinations":

@@ -14,13 +14,14 @@ from orchestrator.understanding.parts import (
 from orchestrator.understanding.rules import transfer, wishes
 from orchestrator.understanding.rules.answers import ANSWERS, read_answers
 from orchestrator.understanding.rules.dates import read_dates
+from orchestrator.understanding.rules.destination import mark_listed_places, read_destination
 from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.money import read_budget
 from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
 from orchestrator.understanding.rules.party import read_party
-from orchestrator.understanding.rules.places import Places, read_places, with_listed_places
+from orchestrator.understanding.rules.places import Places, listed_names
 from orchestrator.understanding.rules.products import read_product
-from orchestrator.understanding.rules.vocabulary import VAGUE, table
+from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, table
 from states.slots import AccountType, Ask, Why, asks_for, slots_asked_by
 
 _POSSIBLE = 0.15
@@ -36,11 +37,13 @@ _VALUE_NAMES = {
 }
 _AMENDING = (Act.INFORM, Act.CORRECT, Act.JOINS, Act.LEAVES)
 _ENDS_A_COMPANY = TRADE_WORDS - VAGUE
+_NAMES = (Ask.NAME, Ask.COMPANY)
+_SAYS_LITTLE = {"party_size", "end_date", "period", "destination_preposition"}
 _IDENTIFIERS = ("email", "phone", "cnpj", "booking_id")
 
 
 def read_values(draft: Draft, places: Places) -> None:
-    draft.parts = with_listed_places(draft, places)
+    mark_listed_places(draft, places)
     _read_identifiers(draft)
     read_answers(draft)
     wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD)]
@@ -54,11 +57,19 @@ def read_values(draft: Draft, places: Places) -> None:
         _read_the_trip(draft, places)
     if draft.known.account_type is None and "account_type" not in draft.values:
         asked = Ask.ACCOUNT_TYPE in draft.due and "company" in draft.values
-        if asked or "cnpj" in draft.values:
-            draft.give("account_type", AccountType.AGENCY, sure="cnpj" in draft.values)
+        named = "company" in draft.values.keys() - draft.unsure and "agencia" in draft.message.words
+        if asked or named or "cnpj" in draft.values:
+            draft.give("account_type", AccountType.AGENCY, sure=named or "cnpj" in draft.values)
     if draft.message.is_cut:
         draft.unsure |= draft.values.keys() - _IDENTIFIERS
     _note_what_is_called_wrong(draft)
+    if len(draft.parts) > 1 and any(
+        part.act in ANSWERS for part in draft.parts if part.act is not Act.NO
+    ):
+        # This answer may be the last, so that nobody would see the change before it is sent.
+        known = draft.known.known()
+        changed = (slot for slot, value in draft.values.items() if known.get(slot, value) != value)
+        draft.unsure.update(set(changed) & set(slots_asked_by(set(Ask) - draft.due)))
 
 
 def _tells(draft: Draft, part: Part) -> bool:
@@ -71,7 +82,8 @@ def _tells(draft: Draft, part: Part) -> bool:
         return bool(marks)
     if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
         words = draft.message.words[part.start : part.end]
-        return bool(marks) and not (draft.request.shown and {"um", "uma"}.isdisjoint(words))
+        on_sale = not THINGS.isdisjoint(words) or any(listed_names(words))
+        return bool(marks) and (on_sale or not draft.request.shown)
     if (
         draft.due == {Ask.REQUEST}
         and part.chance(part.act) < LIKELY
@@ -83,8 +95,10 @@ def _tells(draft: Draft, part: Part) -> bool:
         return True
     if Ask.COMPANY in draft.due and draft.message.words[part.end - 1] in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
-    expected = any(_ASKED_AS.get(mark) in draft.asks for mark in marks)
-    return expected and (chance >= _POSSIBLE or part.act in ANSWERS)
+    asks = {_ASKED_AS.get(mark) for mark in marks}
+    if part.act in ANSWERS:
+        return not asks.isdisjoint(draft.due)
+    return chance >= _POSSIBLE and not asks.isdisjoint(draft.asks)
 
 
 def _keep_only(draft: Draft, parts: list[Part]) -> None:
@@ -115,7 +129,7 @@ def _read_the_trip(draft: Draft, places: Places) -> None:
     requests = any(part.chance(*REQUESTS, Act.PERSON, Act.ADD) >= LIKELY for part in draft.parts)
     before = draft.message.afresh() if requests else None
     read_names(draft)
-    read_places(draft, places)
+    read_destination(draft, places)
     read_product(draft)
     transfer.read_times_and_bags(draft, transfer=is_transfer)
     days = read_dates(draft)
@@ -152,20 +166,24 @@ def _note_what_is_called_wrong(draft: Draft) -> None:
 
 def doubt_the_last_answer(draft: Draft) -> None:
     """A message that Trip cannot place may be a correction, so what came before is confirmed."""
-    known = draft.known.known()
-    new = {slot for slot, value in draft.values.items() if known.get(slot) != value}
-    answers = not new.isdisjoint(slots_asked_by(draft.due)) and not draft.corrects
-    if answers or new - draft.unsure or not draft.request.recent or Ask.CONFIRM in draft.asks:
+    recent, known, words = draft.request.recent, draft.known.known(), draft.message.words
+    if not recent or Ask.CONFIRM in draft.asks:
         return
-    words = draft.message.words
-    stray = (
-        len(words) == 1 and words[0].isalpha() and draft.asks.isdisjoint((Ask.NAME, Ask.COMPANY))
-    )
-    tries = any(fault.slot in draft.due for fault in draft.rejected)
-    if not (stray or tries or all(map(_is_plainly_no_correction, draft.parts))):
-        asked = [ask for ask in draft.request.recent[-1].asks if ask is not Ask.HAS_ACCOUNT]
-        draft.unsure.update(known.keys() - draft.values.keys() & set(slots_asked_by(asked)))
+    new = {slot for slot, value in draft.values.items() if known.get(slot) != value} - draft.unsure
+    tries = not draft.corrects and any(fault.slot in draft.due for fault in draft.rejected)
+    answers = not draft.corrects and not new.isdisjoint(slots_asked_by(draft.due))
+    stray = len(words) == 1 and words[0].isalpha() and draft.asks.isdisjoint(_NAMES)
+    if "period" in new and "start_date" in known and "start_date" not in draft.values:
+        draft.unsure.add("start_date")
+    elif not (answers or tries or stray or new - _SAYS_LITTLE or draft.joined):
+        plain = all(_is_plainly_no_correction(draft, part) for part in draft.parts)
+        last = () if plain else slots_asked_by(set(recent[-1].asks) - {Ask.HAS_ACCOUNT})
+        draft.unsure.update(slot for slot in last if slot in known and slot not in draft.values)
+        draft.unsure.update(slot for slot in last if draft.values.get(slot, ()) == known.get(slot))
 
 
-def _is_plainly_no_correction(part: Part) -> bool:
-    return part.chance(*_AMENDING, Act.NOTE) < _POSSIBLE / 3 and part.chance(part.act) >= LIKELY
+def _is_plainly_no_correction(draft: Draft, part: Part) -> bool:
+    marks = {marked.mark for marked in part.marks}
+    answers = part.act is Act.INFORM and any(_ASKED_AS.get(mark) in draft.due for mark in marks)
+    aside = part.chance(*_AMENDING, Act.NOTE) < _POSSIBLE / 3 and part.chance(part.act) >= LIKELY
+    return aside or (answers and not draft.corrects)

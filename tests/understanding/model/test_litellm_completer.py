@@ -9,7 +9,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from orchestrator.errors import SetupError
-from orchestrator.understanding.model import understander, writer
+from orchestrator.understanding.model import answer, writer
 from orchestrator.understanding.model.completer import ModelFailed
 from orchestrator.understanding.model.settings import ModelSettings
 from states.effects import WriteReply
@@ -77,9 +77,7 @@ async def test_an_answer_comes_back_and_is_counted(server, connect, model):
 
 
 @both_formats
-@pytest.mark.parametrize(
-    "schema", [writer.SCHEMA, understander.SCHEMA], ids=["write", "understand"]
-)
+@pytest.mark.parametrize("schema", [writer.SCHEMA, answer.SCHEMA], ids=["write", "understand"])
 async def test_the_schema_is_sent_without_unions_defaults_or_references(
     server, connect, model, schema
 ):

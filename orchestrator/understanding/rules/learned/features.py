@@ -1,13 +1,15 @@
 """What the learned reader sees of a message. Any change here needs `make train`."""
 
+import re
 from enum import StrEnum, auto
 from functools import lru_cache
+from itertools import pairwise, repeat
 
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import IDENTITY_ASKS
 from orchestrator.understanding.rules.message import BREAKS, Message
 from orchestrator.understanding.rules.money import CURRENCIES
 from orchestrator.understanding.rules.names import TRADE_WORDS
-from orchestrator.understanding.rules.party import PEOPLE
 from orchestrator.understanding.rules.periods import MONTH_WORDS
 from orchestrator.understanding.rules.places import listed_names
 from orchestrator.understanding.rules.spelling import KNOWN
@@ -57,7 +59,24 @@ _CLASSES = (
     | PEOPLE
     | SUBJECTS
 )
-_EDGE = ("|", "|", "|")
+_SUBJECT_KINDS = frozenset(SUBJECTS.values())
+_REACH = 3
+# Each feature of a word joins a few of its columns, or of its neighbours' ("word-1").
+_WORD_FEATURES = """
+asked, word, word-1, word-2, word-3, word+1, word+2, head, tail, kind, kind-1, kind+1, listed,
+word-1 word, word word+1, word-2 word-1, word+1 word+2, word-1 kind, kind word+1,
+kind-1 word, word kind+1, kind-1 kind, kind kind+1, kind-2 kind-1 kind, kind kind+1 kind+2,
+word-1 listed, listed-1 listed kind, word listed+1,
+case-1 case, case case+1, case-1 case case+1 kind, word-2 word-1 case,
+asked word, asked kind listed, asked clause kind
+"""
+_WORD_CELLS = [
+    (
+        str(number),
+        [(name, _REACH + int(step or 0)) for name, step in re.findall(r"(\w+)([-+]\d)?", each)],
+    )
+    for number, each in enumerate(_WORD_FEATURES.split(","))
+]
 
 
 def context_of(request: Understand) -> Context:
@@ -67,7 +86,11 @@ def context_of(request: Understand) -> Context:
 
 @lru_cache(maxsize=20_000)
 def _class_of(word: str, plain: str) -> str:
-    """The kind of word, which stands for it where the examples do not hold the word itself."""
+    """The kind of word, which stands for it where the examples do not hold the word itself.
+
+    Beside the classes above: f for filler, k for known, u for unknown; F and S for a first name
+    and a surname.
+    """
     if word[0].isdigit():
         return f"n{min(len(word), 4)}"
     if word in BREAKS:
@@ -97,7 +120,7 @@ class Features:
                 position = "1" if end - start == 1 else "B" if at == start else "I"
                 self._listed[at] = f"{kind}{position}{'k' * everyday}"
         even = message.text.isupper() or message.text[1:].islower()
-        self._shapes = [
+        self._cases = [
             "="
             if even
             else "^"
@@ -106,35 +129,25 @@ class Features:
             for at in range(len(self.words))
         ]
 
-    def of_words(self) -> list[list[str]]:
+    def of_words(self) -> list[tuple[str, ...]]:
         """For telling where parts begin, and which words hold values."""
-        words, classes, listed, shapes = (
-            (*_EDGE, *row, *_EDGE)
-            for row in (self.words, self._classes, self._listed, self._shapes)
+        size, edge = len(self.words), ["|"] * _REACH
+        columns = {
+            "asked": [self._context.value] * size,
+            "word": self.words,
+            "head": [word[:4] for word in self.words],
+            "tail": [word[-3:] for word in self.words],
+            "kind": self._classes,
+            "listed": self._listed,
+            "case": self._cases,
+            "clause": self._clauses(),
+        }
+        padded = {name: [*edge, *column, *edge] for name, column in columns.items()}
+        features = (
+            map(" ".join, zip(repeat(label), *(padded[name][at : at + size] for name, at in cells)))
+            for label, cells in _WORD_CELLS
         )
-        context, rows = self._context, []
-        clauses = self._clauses()
-        for at in range(3, len(words) - 3):
-            w0, w1, w2, v1, v2 = (
-                words[at],
-                words[at - 1],
-                words[at - 2],
-                words[at + 1],
-                words[at + 2],
-            )
-            c0, c1, c2, d1, d2 = (classes[at + step] for step in (0, -1, -2, 1, 2))
-            rows.append([
-                f"x{context}", f"a{w0}", f"b{w1}", f"c{w2}", f"d{v1}", f"e{v2}", f"f{words[at - 3]}",
-                f"g{w1} {w0}", f"h{w0} {v1}", f"i{w2} {w1}", f"j{v1} {v2}",
-                f"k{c0}", f"l{c1} {c0}", f"m{c0} {d1}", f"n{c2} {c1} {c0}", f"o{c0} {d1} {d2}",
-                f"p{w1} {c0}", f"q{c1} {w0}", f"r{w0} {d1}", f"s{c0} {v1}",
-                f"t{listed[at]}", f"u{w1} {listed[at]}", f"v{listed[at - 1]} {listed[at]} {c0}",
-                f"w{w0} {listed[at + 1]}", f"y{shapes[at - 1]}{shapes[at]}{shapes[at + 1]}{c0}",
-                f"z{context} {c0} {listed[at]}", f"A{w0[:4]}", f"B{w0[-3:]}",
-                f"C{context} {clauses[at - 3]} {c0}", f"D{context} {w0}", f"E{shapes[at - 1]}{shapes[at]}",
-                f"F{shapes[at]}{shapes[at + 1]}", f"G{c1}", f"H{d1}", f"I{w2} {w1} {shapes[at]}",
-            ])  # fmt: skip
-        return rows
+        return list(zip(*features, strict=True))
 
     def _clauses(self) -> list[str]:
         """For each word, its clause in brief: whether any word is everyday, and how it ends."""
@@ -151,47 +164,57 @@ class Features:
 
     def of_part(self, start: int, end: int) -> list[str]:
         """For telling what these words do."""
-        context, asks = self._context, "?" in self.words[start:end]
+        asked, is_a_question = self._context, "?" in self.words[start:end]
         kept = [at for at in range(start, end) if self.words[at] not in ",."] or range(start, end)
-        classes = [self._classes[at] for at in kept]
+        kinds = [self._classes[at] for at in kept]
+        words = [self._unnamed(at) for at in kept]
+        turned = _turned_by_denials(words, kinds)
         listed = [self._listed[at] for at in kept]
-        # A name says nothing by itself, and the examples cannot hold them all.
-        words = [
-            name[:-1] if name[-1] in "1BI" and kind in "uFS" else "name" if kind in "FS" else word
-            for word, kind, name in zip(
-                (self.words[at] for at in kept), classes, listed, strict=True
-            )
-        ]
-        kinds = [
-            word if kind[0] in "fk" or kind == "denial" else kind
-            for word, kind in zip(words, classes, strict=True)
-        ]
-        # A denial turns the next few words round, so they count as other words.
-        denied = [
-            any(kind == "denial" for kind in classes[max(0, at - 4) : at])
-            for at in range(len(words))
-        ]
-        turned = [
-            f"~{word}" if no and kind not in SUBJECTS.values() else word
-            for word, kind, no in zip(words, classes, denied, strict=True)
-        ]
-        denies = "denial" in classes
-        row, stems = ("|", *words, "|"), ("|", *(word[:5] for word in kinds), "|")
+        row = ("|", *words, "|")
+        # Common words stay, and the rest give way to their kind: the shape of the sentence.
+        frame = ["|", *map(_in_outline, words, kinds), "|"]
+        subjects = " ".join(sorted(_SUBJECT_KINDS.intersection(kinds)))
         size = min(len(words), 6) if len(words) < 10 else 10
-        outline = sorted({kind for kind in classes if kind in SUBJECTS.values()})
         features = {
-            f"x{context}", f"n{context} {size}", f"?{asks}", f"?{context} {asks}", f"={' '.join(words)}",
-            f"p{context} {start > 0} {end < len(self.words)}", f"o{context} {' '.join(outline)}",
-            f"f{words[0]} {asks}", f"c{context} {' '.join(classes[:4])}",
-            *(f"w{word}" for word in turned),
-            *(f"d{denies:d}{word[:5]}" for word in words),
-            *(f"y{context} {word[:6]}" for word in turned),
-            *(f"k{kind}" for kind in (*classes, *listed)),
-            *(f"z{context} {kind}" for kind in (*classes, *listed)),
-            *(f"b{row[at]} {row[at + 1]}" for at in range(len(row) - 1)),
-            *(f"s{stems[at]} {stems[at + 1]}" for at in range(len(row) - 1)),
-            *(f"j{stems[at]} {stems[at + 2]}" for at in range(len(row) - 2)),
-            *(f"t{stems[at]} {stems[at + 1]} {stems[at + 2]}" for at in range(len(row) - 2)),
+            f"asked {asked}",
+            f"size {asked} {size}",
+            f"question {is_a_question}",
+            f"question {asked} {is_a_question}",
+            f"= {' '.join(words)}",
+            f"place {asked} {start > 0} {end < len(self.words)}",
+            f"subjects {asked} {subjects}",
+            f"first {words[0]} {is_a_question}",
+            f"opening {asked} {' '.join(kinds[:4])}",
+            *(f"w {word}" for word in turned),
+            *(f"w {asked} {word[:6]}" for word in turned),
+            *(f"d {'denial' in kinds:d} {word[:5]}" for word in words),
+            *(f"k {kind}" for kind in (*kinds, *listed)),
+            *(f"k {asked} {kind}" for kind in (*kinds, *listed)),
+            *(f"2 {first} {second}" for first, second in pairwise(row)),
+            *(f"f {first} {second}" for first, second in pairwise(frame)),
+            *(f"f {frame[at]} * {frame[at + 2]}" for at in range(len(words))),
+            *(f"f {' '.join(frame[at : at + 3])}" for at in range(len(words))),
             *(piece for word in turned for piece in _letters(word)),
-        }  # fmt: skip
+        }
         return sorted(features)
+
+    def _unnamed(self, at: int) -> str:
+        """A name says nothing by itself, and the examples cannot hold them all."""
+        kind, listed = self._classes[at], self._listed[at]
+        if kind in ("u", "F", "S", "FS") and listed != "-":
+            return listed[:-1]
+        return "name" if kind in ("F", "S", "FS") else self.words[at]
+
+
+def _in_outline(word: str, kind: str) -> str:
+    return (word if kind[0] in "fk" or kind == "denial" else kind)[:5]
+
+
+def _turned_by_denials(words: list[str], kinds: list[str]) -> list[str]:
+    """A denial turns the next few words round, so they count as other words."""
+    return [
+        f"~{word}"
+        if "denial" in kinds[max(0, at - 4) : at] and kind not in _SUBJECT_KINDS
+        else word
+        for at, (word, kind) in enumerate(zip(words, kinds, strict=True))
+    ]

@@ -56,7 +56,7 @@ def labelled(example: Example) -> Labelled:
 
 def _sequences(
     name: str, examples: Sequence[Example]
-) -> Iterator[tuple[list[list[str]], list[str]]]:
+) -> Iterator[tuple[Sequence[Sequence[str]], list[str]]]:
     variations = Variations(examples)
     joined = int(len(examples) * _JOINED / (3 if name == "acts" else 1))
     singles = list(variations.singles())

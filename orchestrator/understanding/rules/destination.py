@@ -1,0 +1,248 @@
+"""Where the trip goes. The gazetteer and the catalogue only spell a place: any may be named."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from orchestrator.catalog.places import Place
+from orchestrator.understanding.parts import ASIDES, LIKELY, SURE, TELLING, Act, Mark, Marked, Part
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.message import Message, Span
+from orchestrator.understanding.rules.names import capitalised
+from orchestrator.understanding.rules.periods import MONTH_WORDS
+from orchestrator.understanding.rules.places import MOST_WORDS, Places, key
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import FILLER, word_set
+from states.slots import Ask
+
+_MOST_PLACES = 12
+_LONGEST_NAME = 80
+_STATES = word_set("states")
+_PREPOSITIONS = ("em", "na", "no", "nas", "nos")
+_OF = ("de", "da", "do", "das", "dos")
+_LEADS = frozenset(("e", "em", "para", "vou", "vamos", "o", "destino", "a", "ir", "quero"))
+_AFTER_A_PLACE = frozenset(("em", "no", "na", "para", "dia", "com", "e"))
+_LISTING = frozenset(("e", "/", "-", "mais", "depois", "para", "a", "o", "em", "na", "no", "de"))
+_EDGES = FILLER - {"sao", "el", "la", "los", "las"}
+_SMALL_TALK = (*ASIDES, Act.OK, Act.YES, Act.THANKS, Act.GREETING, Act.WAIT, Act.DONT_KNOW)
+_PLACE_MARKS = (Mark.PLACE, Mark.EXTRA, Mark.OLD, Mark.REGION)
+
+
+class _Stop(NamedTuple):
+    place: Place
+    span: Span
+    sure: bool
+    extra: bool  # "também Roma"
+
+
+def mark_listed_places(draft: Draft, places: Places) -> None:
+    """Marks each listed name that stands where only a place can.
+
+    The examples cannot hold every town, and many look like a date, a party or a remark:
+    "Domingos Martins", "Dois Irmãos", "Espera Feliz".
+    """
+    if not (Ask.DESTINATION in draft.due or draft.browsing):
+        return
+    for span, kind in places.names.find(draft.message.plain):
+        part = draft.part_at(span.start)
+        if part and kind != "sight" and (act := _act_around(draft, part, span)):
+            marks = sorted((*_outside(part.marks, span), Marked(Mark.PLACE, *span)), key=_start)
+            marked = replace(part, end=max(part.end, span.end), marks=tuple(marks))
+            if part.chance(*TELLING) < SURE and act is not part.act:
+                chance = LIKELY if _is_everyday(draft.message, span) else 1.0
+                marked = replace(marked, act=act, chances={act: chance})
+            others = (each for each in draft.parts if not part.start <= each.start < marked.end)
+            draft.parts = sorted((*others, marked), key=_start)
+
+
+def _start(stretch: Marked | Part) -> int:
+    return stretch.start
+
+
+def _is_everyday(message: Message, span: Span) -> bool:
+    word = message.words[span.start]
+    return span.end - span.start == 1 and (word in KNOWN or word in MONTH_WORDS)
+
+
+def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
+    """What the part does if these words must be a place; None if they need not be."""
+    message, (start, end) = draft.message, span
+    asked, everyday = Ask.DESTINATION in draft.due, _is_everyday(message, span)
+    dated = draft.chance_of(Mark.DATE, *span) > 0 and (everyday or Ask.START_DATE in draft.due)
+    goes_on = message.is_word(end) and message.words[end] not in _AFTER_A_PLACE
+    if dated or goes_on or draft.chance_of(Mark.FROM, *span) >= SURE:
+        return None
+    if message.before(start, "trip.and_in") and not everyday:
+        return Act.BROWSE
+    first = _LEADS.issuperset(message.words[:start])
+    if first and not message.is_word(end) and (asked or end == len(message.words)):
+        plain = not everyday or (asked and part.chance(*_SMALL_TALK) < LIKELY)
+        return Act.INFORM if plain else None
+    held = any(m.start <= start and end <= m.end for m in part.marks if m.mark in _PLACE_MARKS)
+    proper = message.capitalised(start) and not message.text.isupper()
+    led = message.word(start - 1) in ("em", "para") and (proper or not everyday)
+    return part.act if led and not held and part.chance(*TELLING) >= LIKELY else None
+
+
+def _outside(marks: Sequence[Marked], span: Span) -> Iterator[Marked]:
+    for marked in marks:
+        if marked.end <= span.start or marked.start >= span.end:
+            yield marked
+        elif marked.start < span.start and marked.mark is Mark.PRODUCT:
+            yield replace(marked, end=span.start)
+
+
+def read_destination(draft: Draft, places: Places) -> None:
+    message = draft.message
+    _drop_places(draft, places)
+    for marked in draft.marked(Mark.PLACE):
+        if message.before(marked.start, "trip.origin") and not _is_where_a_tour_starts(
+            draft, marked
+        ):
+            message.take(marked.start, marked.end)
+    stops: list[_Stop] = []
+    marks = draft.marked(Mark.PLACE, Mark.EXTRA) or _unmarked(draft, places)
+    for marked in _joined(message, marks[:_MOST_PLACES]):
+        if message.is_free(marked.start) and (stop := _stop(draft, places, marked)):
+            stops[-1:] = _after(draft, stops[-1], stop) if stops else [stop]
+            message.take(*stop.span)
+    for marked in draft.marked(Mark.REGION):
+        message.take(marked.start, marked.end)
+    if stops:
+        _give(draft, list({stop.place.name: stop for stop in stops}.values()))
+
+
+def _is_where_a_tour_starts(draft: Draft, marked: Marked) -> bool:
+    return draft.message.before(marked.start, "trip.leaving_from") is not None
+
+
+def _unmarked(draft: Draft, places: Places) -> list[Marked]:
+    """Where a place is expected and the reader marked none, the gazetteer may know one."""
+    message = draft.message
+    if not (Ask.DESTINATION in draft.due or (draft.browsing and not draft.known.destination)):
+        return []
+    for span, kind in places.names.find(message.plain):
+        place = places.named(message.typed(*span))
+        if not place or not all(map(message.is_free, range(*span))):
+            continue
+        marks = {mark for mark in Mark if draft.chance_of(mark, *span)}
+        found = Marked(Mark.PLACE, *span, chance=LIKELY if marks else 0)
+        if Mark.FROM in marks:
+            if message.says("trip.transfer_service") or _is_where_a_tour_starts(draft, found):
+                return [found] if not place.ambiguous else []
+        elif marks <= {Mark.REGION, Mark.PRODUCT, Mark.TO} and kind == "place":
+            led = message.word(span.start - 1) in ("para", *_PREPOSITIONS)
+            if not place.ambiguous or (led and message.capitalised(span.start)):
+                return [found]
+    return []
+
+
+def _joined(message: Message, marks: list[Marked]) -> list[Marked]:
+    """Marks with only "da" between them are one name: "Rio da Prata"."""
+    joined = marks[:1]
+    for marked in marks[1:]:
+        if marked.start == joined[-1].end + 1 and message.words[joined[-1].end] in _OF:
+            joined[-1] = replace(joined[-1], end=marked.end)
+        else:
+            joined.append(marked)
+    return joined
+
+
+def _stop(draft: Draft, places: Places, marked: Marked) -> _Stop | None:
+    message, span = draft.message, _whole_name(draft.message, places, marked)
+    place, sure = _place(draft, places, span) if span.end > span.start else (None, False)
+    if place is None or place.name in draft.dropped_places:
+        return None
+    beside = message.word(span.start - 1), message.word(span.end)
+    extra = marked.mark is Mark.EXTRA or "tambem" in beside
+    needed = SURE if draft.corrects and not extra else LIKELY
+    return _Stop(
+        place, span, sure and marked.chance >= needed and draft.tells(span.start) >= SURE, extra
+    )
+
+
+def _after(draft: Draft, last: _Stop, stop: _Stop) -> list[_Stop]:
+    """A second place is a further stop, or only says where the first is."""
+    link = set(draft.message.words[last.span.end : stop.span.start])
+    if stop.place.wide and not last.place.wide and link <= {",", "-", "/"}:
+        return [last]  # "Modelo, Santa Catarina"
+    link -= {","}
+    if link and link <= {*_PREPOSITIONS, *_OF}:  # "Lagoa Azul, em Ilha Grande"
+        if stop.place.wide:
+            return [last]
+        return [(last if last.sure or not stop.sure else stop)._replace(sure=False)]
+    listed = draft.corrects or link <= _LISTING or stop.extra
+    return [last, stop._replace(sure=stop.sure and listed)]
+
+
+def _whole_name(message: Message, places: Places, marked: Marked) -> Span:
+    """A mark on some words of "Alto Paraíso de Goiás" stands for them all."""
+    for start in range(max(0, marked.start - MOST_WORDS), marked.start + 1):
+        found = next(places.names.find(message.plain[start : marked.end + MOST_WORDS]), None)
+        end = start + found[0].end if found and found[0].start == 0 else start
+        if end >= marked.end and all(map(message.is_free, range(start, end))):
+            return Span(start, end)
+    return message.trim(marked.start, marked.end, _EDGES)
+
+
+def _place(draft: Draft, places: Places, span: Span) -> tuple[Place | None, bool]:
+    """The place, and whether its name is beyond doubt."""
+    message = draft.message
+    typed, words = message.typed(*span), message.words[span.start : span.end]
+    said = message.word(span.start - 1)
+    preposition = said if said in _PREPOSITIONS else None
+    if place := places.named(typed):
+        alone = message.stands_alone(*span) and not message.is_word(span.start - 2)
+        well_known = Ask.DESTINATION in draft.due and place.preposition is not None
+        place = place._replace(preposition=place.preposition or preposition)
+        return place, well_known or not (place.ambiguous and alone)
+    town = Span(span.start, span.end - 1)
+    if len(words) > 1 and words[-1] in _STATES and places.named(message.typed(*town)):
+        return _place(draft, places, town)
+    odd = not all(word.replace("'", "").replace(" ", "").isalnum() for word in words)
+    common = KNOWN.issuperset(words) and (len(words) == 1 or not message.capitalised(span.end - 1))
+    if odd or common or len(typed) > _LONGEST_NAME or not any(map(str.isalpha, words)):
+        return None, False
+    written = Place(capitalised(typed), preposition, wide=False, ambiguous=False)
+    return places.mistyped(typed) or written, False
+
+
+def _give(draft: Draft, stops: list[_Stop]) -> None:
+    known, dropped = draft.known, draft.dropped_places
+    if draft.corrects and len(stops) > 1:
+        stops = [stop for stop in stops if stop.place.name not in known.places] or stops
+    sure = all(stop.sure for stop in stops)
+    requests = any(part.act is Act.SEARCH for part in draft.parts)
+    # Beside a phone or an e-mail, a town is where the customer lives.
+    corrects = draft.corrects and not draft.message.identifiers
+    expected = requests or corrects or draft.browsing or Ask.DESTINATION in draft.due
+    if not (expected or (sure and not draft.message.identifiers)):
+        return
+    replaces_the_first = known.destination in dropped
+    adds = known.destination and not replaces_the_first and (stops[0].extra or dropped)
+    if not adds:
+        first = stops.pop(0).place
+        # A place that is only mentioned in an answer does not quietly move the trip.
+        draft.give("destination", first.name, sure=sure and (expected or not known.destination))
+        draft.give("destination_preposition", first.preposition)
+        if replaces_the_first:
+            dropped.remove(known.destination or "")
+    draft.give("extra_destinations", tuple(stop.place.name for stop in stops) or None, sure=sure)
+
+
+def _drop_places(draft: Draft, places: Places) -> None:
+    """Both "não vou mais a Roma" and "tira Roma e Pisa" give up places of the trip."""
+    message = draft.message
+    spans = [Span(marked.start, marked.end) for marked in draft.marked(Mark.OLD)]
+    for marked in draft.marked(Mark.PLACE):
+        link = Span(marked.start - 1, marked.start)
+        if spans and spans[-1].end == link.start and message.typed(*link) == "e":
+            spans.append(Span(marked.start, marked.end))
+    spans += [message.trim(p.start + 1, p.end) for p in draft.parts if p.act is Act.REMOVE]
+    for span in (span for span in spans if span.end > span.start):
+        typed = message.typed(*span)
+        name = place.name if (place := places.named(typed)) else typed
+        if dropped := [each for each in draft.known.places if key(each) == key(name)]:
+            draft.dropped_places += dropped
+            draft.corrects = True
+            message.take(*span)
