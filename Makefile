@@ -26,7 +26,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m tests.benchmarks
 
 train: $(INSTALLED)
-	$(BIN)/python -m orchestrator.understanding.rules.learned.training
+	$(BIN)/python -m orchestrator.training.weights
 
 # Needs uv.
 lock:

@@ -123,8 +123,8 @@ class TripMachine(StateChart[Position]):
 
     # --- discovering ---
     on(discovering, Understood, says.asks_for_a_person,
-       do=[c.note_what_it_is_about, c.take_the_request_as_consent], then=HandoffWanted,
-       moments="M2")
+       do=[p.take_any_choice, c.note_what_it_is_about, c.take_the_request_as_consent],
+       then=HandoffWanted, moments="M2")
     on(discovering, Understood, says.accepts_the_offer,
        do=[a.note_the_answer, aside.answer_the_question], then=HandoffWanted, moments=OFFERED)
     on(discovering, Understood, says.declines_the_offer, do=[o.withdraw_the_offer], then=NextStep)
@@ -188,6 +188,7 @@ class TripMachine(StateChart[Position]):
     on(discovering, NextStep, found.offer_is_open, do=[o.put_the_offer], moments=OFFERED)
     on(discovering, NextStep, found.proposal_awaits_the_travellers, do=[p.ask_for_travellers])
     on(discovering, NextStep, found.plan_is_finished, do=[d.ask_whether_to_change_the_plan])
+    on(discovering, NextStep, found.cards_are_offered_for_a_plan, do=[d.ask_whether_to_add_any])
     on(discovering, NextStep, found.plan_has_products, do=[d.ask_whether_to_go_on], moments="M3")
     on(discovering, NextStep, found.plan_has_a_place, do=[d.ask_which_products], moments="M3 M4")
     on(discovering, NextStep, found.plan_is_begun, do=[d.ask_where_the_plan_is])
@@ -220,7 +221,8 @@ class TripMachine(StateChart[Position]):
            to=discovering, do=[c.abandon_the_handoff, d.note_the_request], then=RequestNoted)
         on(state, Understood, says.picks_products, do=[a.revise_the_choice], then=NextStep)
         on(state, Understood, says.wants_to_see_the_plan, do=[p.show_the_plan], then=NextStep)
-        on(state, Understood, says.calls_a_value_wrong, do=[a.drop_the_wrong_value], then=NextStep)
+        on(state, Understood, says.calls_a_value_wrong,
+           do=[a.drop_the_wrong_value, c.ask_for_it_again])
         on(state, Understood, says.says_something_aside,
            do=[hear.note_doubts, aside.answer_the_question,
                aside.keep_the_question_for_the_specialist, aside.acknowledge], then=NextStep)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import time
 from enum import StrEnum
 from typing import Any
@@ -57,6 +58,12 @@ def summarise(envelope: Envelope) -> str:
     if envelope.issue:
         return f"{summary.rstrip('.')}. {line('issue', _issue(envelope.issue))[0]}"
     return summary
+
+
+def wanted_products(envelope: Envelope) -> tuple[str, ...]:
+    """What was chosen. Beside it, the words of a search count only if it found nothing."""
+    asked, chosen = envelope.slots.product, tuple(product.name for product in envelope.chosen)
+    return (asked, *chosen) if asked and (envelope.empty_search or not chosen) else chosen
 
 
 def describe_request(slots: Slots) -> str | None:
@@ -196,6 +203,8 @@ def _template_summary(envelope: Envelope) -> str:
         return str(_SUMMARY["M1"].format(trip=_trip(slots)))
     if envelope.moment is Moment.M2:
         opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
+        if envelope.chosen:
+            slots = replace(slots, product=", ".join(wanted_products(envelope)))
         if slots.product or (_where_and_when(slots) and not envelope.notes):
             return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"
         asking = set(_SUMMARY["asking_words"])
@@ -208,7 +217,7 @@ def _template_summary(envelope: Envelope) -> str:
         return f"{opening}. {_SUMMARY['topic'].format(words=topic)}" if topic else str(opening)
     kind = "M4" if envelope.moment is Moment.M4 else envelope.reason
     sentence = " ".join((_SUMMARY.get(kind, _SUMMARY[Reason.QUOTE]), *_where_and_when(slots)))
-    products = ", ".join(product.name for product in envelope.chosen) or slots.product
+    products = ", ".join(wanted_products(envelope))
     return f"{sentence}: {products}" if products else sentence
 
 

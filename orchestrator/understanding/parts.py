@@ -5,91 +5,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import StrEnum
 
+Act = StrEnum(
+    "Act",
+    """
+    SEARCH BROWSE CUSTOM_TOUR QUOTE MORE RETRY ADD REMOVE DONE SHOW_PLAN NOTE
+    INFORM CORRECT JOINS LEAVES YES NO OK LIKEWISE DONT_KNOW REFUSE HAS_ACCOUNT NO_ACCOUNT
+    PERSONAL AGENCY FLIGHTS_YES FLIGHTS_NO LODGING_YES LODGING_NO BOTH_YES BOTH_NO ONLY_FLIGHTS
+    ONLY_LODGING ITINERARY_YES ITINERARY_NO
+    PERSON WAIT BACK REPEAT MENU CANCEL RESTART GREETING THANKS GOODBYE CHATTER
+    UPSET MAY_I_ASK WHO_ARE_YOU WHAT_CAN_YOU_DO WHY_MY_DATA PRICE PAYMENT CANCELLATION HOW_LONG
+    PRODUCT_QUESTION QUESTION COMMERCIAL_DOUBT PROPOSAL_PROBLEM AFTER_SALES
+    """,
+)
 
-class Act(StrEnum):
-    SEARCH = auto()
-    BROWSE = auto()
-    CUSTOM_TOUR = auto()
-    QUOTE = auto()
-    MORE = auto()
-    RETRY = auto()
-    ADD = auto()
-    REMOVE = auto()
-    DONE = auto()
-    SHOW_PLAN = auto()
-    NOTE = auto()
-
-    INFORM = auto()
-    CORRECT = auto()
-    JOINS = auto()
-    LEAVES = auto()
-    YES = auto()
-    NO = auto()
-    OK = auto()
-    LIKEWISE = auto()
-    DONT_KNOW = auto()
-    REFUSE = auto()
-    HAS_ACCOUNT = auto()
-    NO_ACCOUNT = auto()
-    PERSONAL = auto()
-    AGENCY = auto()
-    FLIGHTS_YES = auto()
-    FLIGHTS_NO = auto()
-    LODGING_YES = auto()
-    LODGING_NO = auto()
-    BOTH_YES = auto()
-    BOTH_NO = auto()
-    ONLY_FLIGHTS = auto()
-    ONLY_LODGING = auto()
-    ITINERARY_YES = auto()
-    ITINERARY_NO = auto()
-
-    PERSON = auto()
-    WAIT = auto()
-    BACK = auto()
-    REPEAT = auto()
-    MENU = auto()
-    CANCEL = auto()
-    RESTART = auto()
-    GREETING = auto()
-    THANKS = auto()
-    GOODBYE = auto()
-    CHATTER = auto()
-
-    UPSET = auto()
-    MAY_I_ASK = auto()
-    WHO_ARE_YOU = auto()
-    WHAT_CAN_YOU_DO = auto()
-    WHY_MY_DATA = auto()
-    PRICE = auto()
-    PAYMENT = auto()
-    CANCELLATION = auto()
-    HOW_LONG = auto()
-    PRODUCT_QUESTION = auto()
-    QUESTION = auto()
-    COMMERCIAL_DOUBT = auto()
-    PROPOSAL_PROBLEM = auto()
-    AFTER_SALES = auto()
-
-
-class Mark(StrEnum):
-    NAME = auto()
-    COMPANY = auto()
-    PLACE = auto()
-    EXTRA = auto()
-    REGION = auto()
-    FROM = auto()
-    TO = auto()
-    PRODUCT = auto()
-    DATE = auto()
-    END = auto()
-    PARTY = auto()
-    BUDGET = auto()
-    NEEDS = auto()
-    OLD = auto()
-
+Mark = StrEnum(
+    "Mark",
+    """
+    NAME COMPANY PLACE EXTRA REGION FROM TO PRODUCT DATE END PARTY BUDGET NEEDS OLD
+    """,
+)
 
 REQUESTS = (Act.SEARCH, Act.BROWSE, Act.CUSTOM_TOUR, Act.QUOTE)
 AMENDMENTS = (Act.CORRECT, Act.JOINS, Act.LEAVES)

@@ -49,18 +49,15 @@ _TOPICS = {act: Topic(act) for act in Act if act.name in Topic.__members__} | {
 
 def resolve(draft: Draft) -> Reading:
     picks, topic, message = read_picks(draft), _topic(draft), draft.message
+    if (draft.values or any(picks)) and "?" not in message.words and draft.chance(*_TOPICS) < SURE:
+        topic = None  # beside an answer, this is more likely a remark
     if any(picks):  # a product's name is no value, whatever it looked like
         for slot in (*draft.unsure, "destination", "extra_destinations", "product", "services"):
             draft.values.pop(slot, None)
         draft.unsure.clear()
     intent, doubt = _intent(draft, picks, topic)
-    marked = {
-        at
-        for part in draft.parts
-        for m in part.marks
-        if m.mark is not Mark.NAME
-        for at in range(m.start, m.end)
-    }
+    values = (marked for marked in draft.marks if marked.mark is not Mark.NAME)
+    marked = {at for each in values for at in range(each.start, each.end)}
     uncommon = (at for at, word in enumerate(message.words) if word.isalpha() and word not in KNOWN)
     unread = [at for at in uncommon if at not in marked]
     return Reading(
@@ -70,7 +67,7 @@ def resolve(draft: Draft) -> Reading:
         rejected=tuple(dict.fromkeys(draft.rejected)),
         doubt=doubt,
         disowned=tuple(dict.fromkeys(draft.disowned)),
-        browses=_chance(draft, Act.BROWSE) >= LIKELY,
+        browses=draft.chance(Act.BROWSE) >= LIKELY > draft.chance(Act.NO, Act.CANCEL),
         corrects=draft.corrects,
         follows_on=message.says("trip.follow_up"),
         dropped_places=tuple(draft.dropped_places),
@@ -103,39 +100,31 @@ def reconcile(model: Draft, local: Draft) -> Reading:
             model.rejected = [fault for fault in model.rejected if fault.slot != ask]
     reading = replace(resolve(model), source=Source.MODEL, from_model=from_model)
     if reading.intent in _WEIGHTY and reading.intent is not resolve(local).intent:
-        says_no = reading.intent is Intent.YES and _chance(local, Act.NO) >= _BEYOND_DOUBT
+        says_no = reading.intent is Intent.YES and local.chance(Act.NO) >= _BEYOND_DOUBT
         asks = all(part.chance(*QUESTIONS) >= _BEYOND_DOUBT for part in local.parts)
         if says_no or asks or (reading.intent is not Intent.YES and sure):
             return replace(reading, intent=Intent.UNKNOWN, doubt=reading.intent)
     return reading
 
 
-def _chance(draft: Draft, *acts: Act) -> float:
-    return max((part.chance(*acts) for part in draft.parts), default=0.0)
-
-
 def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, Intent | None]:
     """What the message is for, and what it was perhaps for but Trip must ask."""
-    given = bool(
-        draft.values.keys() - {"booking_id"}
-        or draft.rejected
-        or draft.disowned
-        or draft.dropped_places
-    )
+    gives = draft.values.keys() - {"booking_id"}
+    given = any((gives, draft.rejected, draft.disowned, draft.dropped_places))
     answer, doubt = _yes_or_no(draft)
     if _wants_a_person(draft) and answer is not Intent.YES:
         return Intent.PERSON, None
     if any(picks):
-        return Intent.DONE if _chance(draft, Act.DONE) >= LIKELY else Intent.PICK, None
+        return Intent.DONE if draft.chance(Act.DONE) >= LIKELY else Intent.PICK, None
     for act in _COMMANDS:
-        if (chance := _chance(draft, act)) >= SURE or (chance >= LIKELY and act in _COMMANDS[2:]):
+        if (chance := draft.chance(act)) >= SURE or (chance >= LIKELY and act in _COMMANDS[2:]):
             if not given or act is Act.RESTART:
                 return Intent(act), None
         elif chance >= LIKELY:
             doubt = doubt or Intent(act)
     if answer is Intent.YES or (answer and not given):
         return answer, None
-    if _chance(draft, Act.REFUSE) >= SURE and not draft.browsing:
+    if draft.chance(Act.REFUSE) >= SURE and not draft.browsing:
         if draft.message.says("trip.never_asked_for"):
             return Intent.INFORM if given else Intent.REMARK, None
         if not draft.message.says("trip.later"):  # "não tenho aqui agora"
@@ -144,7 +133,7 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
     if wish := _wish(draft):
         return wish, None
     for act in (Act.PROPOSAL_PROBLEM, Act.COMMERCIAL_DOUBT):
-        if _chance(draft, act) >= LIKELY and (draft.browsing or not given):
+        if draft.chance(act) >= LIKELY and (draft.browsing or not given):
             return Intent(act), None
     if given:
         return answer or Intent.INFORM, None
@@ -152,13 +141,13 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
         return Intent.UNKNOWN, None
     if topic:
         return Intent.SIDE_QUESTION, None
-    if (leaves := _chance(draft, Act.GOODBYE)) >= LIKELY and not doubt:
+    if (leaves := draft.chance(Act.GOODBYE)) >= LIKELY and not doubt:
         if Ask.PRODUCTS in draft.due and "tchau" not in draft.message.words:
             return Intent.DONE, None  # "só isso"
         if leaves >= SURE or draft.browsing:
             return Intent.GOODBYE, None
         doubt = Intent.CANCEL
-    if not doubt and _chance(draft, Act.PERSON) >= _PERHAPS:
+    if not doubt and draft.chance(Act.PERSON) >= _PERHAPS:
         doubt = Intent.PERSON
     return Intent.INFORM if draft.values else _remark(draft), doubt
 
@@ -178,13 +167,15 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     if draft.due.isdisjoint((Ask.ACCEPT_OFFER, Ask.CONFIRM)):
         return None, None
     offered = Ask.ACCEPT_OFFER in draft.due
-    yes = _chance(draft, Act.YES, Act.OK, Act.DONE, *([Act.PERSON] * offered))
-    no = _chance(draft, Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
+    yes = draft.chance(Act.YES, Act.OK, Act.DONE, *([Act.PERSON] * offered))
+    no = draft.chance(Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
     words = draft.message.words
     yes = 1.0 if words[:2] == ["sim", ","] else yes
     hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
-    waits = _chance(draft, Act.MAY_I_ASK, Act.WAIT) >= LIKELY and _chance(draft, Act.YES) < SURE
+    waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
+    if not offered and (draft.disowned or (draft.corrects and not draft.values)):
+        return Intent.NO, None  # "o resto está certo"
     if hedged or waits or moves or max(yes, no) < LIKELY:
         return None, None
     if min(yes, no) >= LIKELY:
@@ -198,16 +189,13 @@ def _asks(part: Part) -> bool:
 
 
 def _plan(draft: Draft) -> PlanKind | None:
-    if (
-        "budget" in draft.values
-        and draft.message.says("trip.budget_is")
-        and _chance(draft, Act.CUSTOM_TOUR) < LIKELY
-    ):
+    is_a_budget = "budget" in draft.values and draft.message.says("trip.budget_is")
+    if is_a_budget and draft.chance(Act.CUSTOM_TOUR) < LIKELY:
         return None  # "orçamento" is also the word for a quote
-    if _chance(draft, Act.CUSTOM_TOUR, Act.QUOTE) < LIKELY:
+    if draft.chance(Act.CUSTOM_TOUR, Act.QUOTE) < LIKELY:
         quotes = "quoting" in map(SUBJECTS.get, draft.message.words) and _wants_a_person(draft)
         return PlanKind.QUOTE if quotes else None
-    quotes = _chance(draft, Act.QUOTE) > _chance(draft, Act.CUSTOM_TOUR)
+    quotes = draft.chance(Act.QUOTE) > draft.chance(Act.CUSTOM_TOUR)
     return PlanKind.QUOTE if quotes else PlanKind.CUSTOM_TOUR
 
 
@@ -218,11 +206,11 @@ def _wish(draft: Draft) -> Intent | None:
     if _plan(draft) and not answers:
         return Intent.PLAN
     for act in (Act.DONE, Act.MORE, Act.RETRY, Act.SHOW_PLAN):
-        if _chance(draft, act) >= LIKELY and not (names_it or answers):
+        if draft.chance(act) >= LIKELY and not (names_it or answers):
             return Intent(act)
-    if _chance(draft, Act.ADD, Act.REMOVE) >= LIKELY and not (draft.values or draft.dropped_places):
+    if draft.chance(Act.ADD, Act.REMOVE) >= LIKELY and not (draft.values or draft.dropped_places):
         return Intent.PICK if draft.request.shown or draft.request.chosen else Intent.SEARCH
-    searches = _chance(draft, *REQUESTS) >= LIKELY
+    searches = draft.chance(*REQUESTS) >= LIKELY
     if (names_it and draft.browsing) or (searches and not answers and (names_it or draft.browsing)):
         return Intent.SEARCH
     return None
@@ -239,7 +227,7 @@ def _topic(draft: Draft) -> Topic | None:
 def _remark(draft: Draft) -> Intent:
     words = [word for word in draft.message.words if word.isalpha()]
     needed = SURE if words and KNOWN.isdisjoint(words) else LIKELY
-    if _chance(draft, *_REMARKS) < needed:
+    if draft.chance(*_REMARKS) < needed:
         return Intent.UNKNOWN
     acts = {part.act for part in draft.parts if part.chance(part.act) >= _PERHAPS}
     if not draft.browsing or Ask.ACCEPT_OFFER in draft.due:

@@ -180,6 +180,11 @@ def ask_about_the_trip(turn: Turn) -> None:
     _ask(turn, policy.case_question(turn.conversation.slots, turn.handoff))
 
 
+def ask_for_it_again(turn: Turn) -> None:
+    """ask for it again"""
+    _ask(turn, turn.reading.disowned)
+
+
 def offer_a_partial_handoff(turn: Turn) -> None:
     """offer to go on without the value"""
     _ask(turn, (Ask.CONFIRM,), "way_out")

@@ -226,6 +226,11 @@ def ask_whether_to_go_on(turn: Turn) -> None:
     turn.say(asks=(Ask.PRODUCTS,), question="plan_ready", buttons=(_DONE,))
 
 
+def ask_whether_to_add_any(turn: Turn) -> None:
+    """ask whether to add any of them"""
+    turn.say(asks=(Ask.PRODUCTS,), question="plan_more", buttons=(_DONE,))
+
+
 def ask_which_products(turn: Turn) -> None:
     """ask which products to include"""
     turn.say(asks=(Ask.PRODUCTS,), question="plan_empty", buttons=(_DONE,))

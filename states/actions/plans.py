@@ -62,6 +62,12 @@ def _go_where_it_is(turn: Turn, product: Product, *, starts_the_plan: bool) -> N
         turn.update(browsed=None)
 
 
+def take_any_choice(turn: Turn) -> None:
+    """add and remove any products that are named"""
+    if turn.reading.add or turn.reading.remove:
+        choose(turn)
+
+
 def change_the_plan(turn: Turn) -> None:
     """add and remove products"""
     reading = turn.reading

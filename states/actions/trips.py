@@ -135,7 +135,7 @@ def make_room(turn: Turn) -> Slots:
     said, plan = reading.values, conversation.plan
     if plan and plan.products:
         if not reading.corrects:  # the chosen products keep their place in the trip
-            return replace(said, destination=None, extra_destinations=said.places)
+            return replace(said.without(slots_in(Group.PLACE)), extra_destinations=said.places)
     elif moves_elsewhere(turn) and not continues(turn):
         forget_trip(turn, but=_TRAVELLERS)
         turn.update(plan=plan, shown=conversation.shown, notes=conversation.notes)
@@ -170,7 +170,8 @@ def apply_corrections(turn: Turn, before: Slots) -> None:
         turn.update(slots=slots, summary=reading.summary)
         keep_only(turn, slots.known())
     if reading.dropped_places or before.destination not in (None, slots.destination):
-        _drop_products_left_behind(turn)
+        if "destination" not in reading.unsure:
+            _drop_products_left_behind(turn)
         turn.update(empty_search=None)
         add_to_briefing(turn, turn.said)  # its earlier lines name the old place
 

@@ -62,6 +62,11 @@ def cards_are_being_shown(turn: Turn) -> bool:
     return draft is not None and bool(draft.cards)
 
 
+def cards_are_offered_for_a_plan(turn: Turn) -> bool:
+    """cards are being shown, and products were chosen before"""
+    return cards_are_being_shown(turn) and plan_has_products(turn)
+
+
 def a_search_was_served(turn: Turn) -> bool:
     """a search was served, and the customer has not said that they want more"""
     wants_more = isinstance(turn.event, Understood) and turn.reading.intent is Intent.YES

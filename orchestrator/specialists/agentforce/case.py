@@ -54,7 +54,7 @@ class CaseBuilder:
             "summary": summary.summarise(envelope),
             "case_reason": "quote",
             "origin": "chat",
-            "product": _products(envelope),
+            "product": summary.wanted_products(envelope),
         }
         if services := _services(envelope):
             values["services"] = services
@@ -146,11 +146,3 @@ def _as_text(value: str | tuple[str, ...]) -> str:
 def _cut(text: str, length: int) -> str:
     """Counts an emoji as two characters, so that the text fits however the org counts."""
     return text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore").rstrip()
-
-
-def _products(envelope: Envelope) -> str | tuple[str, ...]:
-    """What was chosen. Beside it, the words of a search count only if it found nothing."""
-    wanted, chosen = envelope.slots.product, tuple(product.name for product in envelope.chosen)
-    if not chosen:
-        return wanted or ()
-    return (wanted, *chosen) if wanted and envelope.empty_search else chosen

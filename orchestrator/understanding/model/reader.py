@@ -10,6 +10,7 @@ from orchestrator.understanding.model.prompt import Prompt, shareable
 from orchestrator.understanding.model.text_checks import checked_summary
 from orchestrator.understanding.resolver import reconcile, resolve
 from orchestrator.understanding.rules import Rules
+from orchestrator.understanding.rules.values import doubt_the_last_answer
 from states.effects import Understand
 from states.products import Product
 from states.reading import Reading
@@ -37,7 +38,10 @@ class ModelReader:
             return replace(reading, rejected=(*reading.rejected, invented), model_called=True)
         if not (answer and parts):
             return replace(resolve(local), model_called=True)
-        reading = reconcile(self._rules.validate(local.message, parts, request, today), local)
+        proposed = self._rules.validate(local.message, parts, request, today)
+        if not local.joined:
+            doubt_the_last_answer(proposed)
+        reading = reconcile(proposed, local)
         summary = checked_summary(answer.summary, request, reading)
         return replace(reading, summary=summary, model_called=True)
 

@@ -44,6 +44,15 @@ def read_answers(draft: Draft) -> None:
             and part is not draft.parts[0]
         ):
             part = replace(part, act=Act.LIKEWISE, chances={Act.LIKEWISE: 1.0})
+        if draft.message.word(part.end - 1) == "?" and part.chance(*ANSWERS) < _BEYOND_DOUBT:
+            continue
+        unnamed = SUBJECTS.keys().isdisjoint(draft.message.words[part.start : part.end])
+        if (
+            unnamed
+            and Ask.HAS_ACCOUNT not in draft.due
+            and any(each.chance(Act.DONT_KNOW) >= SURE for each in draft.parts)
+        ):
+            continue  # "não sei, o cliente está vendo isso"
         chances: dict[tuple[str, Any], float] = defaultdict(float)
         for act in ANSWERS:
             for meaning in _meaning(draft, act).items():
@@ -113,6 +122,8 @@ def _leans_that_way(draft: Draft, part: Part, value: object) -> bool:
         return "denial" not in kinds and any(word.startswith(_BOUGHT) for word in words)
     if value is AccountType.TRAVELLER:
         return "business" not in kinds
+    if value is AccountType.AGENCY:
+        return "denial" not in kinds and not {"agente", "agencia"}.isdisjoint(words)
     return value is Booked.NO and "denial" in kinds
 
 

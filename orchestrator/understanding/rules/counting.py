@@ -12,6 +12,7 @@ from orchestrator.understanding.rules.vocabulary import groups, table
 PEOPLE = groups("party", "people")
 WORDS = {name: frozenset(words.split()) for name, words in table("party")["words"].items()}
 GRAMMAR = BREAKS.union(*WORDS.values())
+_ALWAYS_GROWN = ("speaker", "adult", "grown", "pair")
 _ADULT_AGE = 18
 _SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
 _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
@@ -104,13 +105,10 @@ class Count:
             self._no_children = True
         elif count is None and last and before in PEOPLE and kind in ("adult", "child"):
             last.kind = kind if last.kind in ("young", "peer", "anyone") else last.kind
-        elif (
-            count is None
-            and last
-            and kind == "adult"
-            and {"ja", "que"} & {before, self._word(at - 2)}
-        ):
+        elif count is None and last and kind == "adult" and "ja" in (before, self._word(at - 2)):
             last.kind = "grown"  # "meus filhos, que já são adultos"
+        elif kind == "adult" and before in WORDS["among"] and word.startswith("idos"):
+            return  # "todos adultos, sendo 6 idosos"
         elif self._is_nobody_new(at):
             return
         elif count is None and kind == "adult" and self._says_all(at):
@@ -120,15 +118,11 @@ class Count:
         elif kind == "crowd":
             self.uncounted |= self._is_added(at) and after != "de"
         else:
-            self._implied |= (
-                count is None
-                and word != "casal"
-                and not self._word(at + 1)[0].isdigit()
-                and after != ":"
-            )
             label = at + 1 + (after in (":", "-"))
             if count is None and kind in ("adult", "child") and self._is_a_label(label):
                 count, self._used = int(self._words[label]), self._used | {label}
+            self._implied |= count is None and word != "casal"
+            self.doubtful |= word in ("ele", "ela")
             self._add(_Group(kind, _size(word, count), word, self._is_added(first)), before)
 
     def _add(self, group: _Group, before: str) -> None:
@@ -138,11 +132,8 @@ class Count:
             group.kind = "adult"  # "duas senhoras, eu e minha irmã"
         same = [each for each in self._groups if each.kind == group.kind in ("adult", "child")]
         so_far = sum(each.count or 0 for each in self._groups)
-        if (
-            group.count == 1
-            and group.kind == "grown"
-            and any(g.word == group.word for g in self._groups)
-        ):
+        again = any(each.word == group.word for each in self._groups)
+        if again and group.count == 1 and group.kind == "grown":
             self.doubtful |= group.added and self._groups[-1].kind != "speaker"  # named twice
         elif same and not group.added and group.kind == "adult":
             self.doubtful = True
@@ -188,57 +179,42 @@ class Count:
 
     def _number(self, at: int) -> None:
         word, before, after = self._words[at], self._word(at - 1), self._word(at + 1)
-        value = int(word) if word.isdecimal() else 1
-        who = self._counted(at)
-        listed = self._last_age >= at - 3 and before in ("e", ",", "/") and word.isdecimal()
-        described = before in (
-            "de",
-            "com",
-            "tem",
-            "tera",
-            "faz",
-            "fez",
-            ",",
-            ":",
-        ) and self._may_have_an_age(at)
+        value, who = int(word) if word.isdecimal() else 1, self._counted(at)
         if after in WORDS["age"] or after in WORDS["months"]:
             self._age(at, 0 if after in WORDS["months"] else value)
-        elif who is not None and not (before == "de" and described and who > at + 1):
+        elif who is not None and not (who > at + 1 and before == "de" and self._is_an_age(at)):
             self._people(who, value, at)
-        elif word.isdecimal() and (listed or described):
+        elif word.isdecimal() and self._is_an_age(at):
             self._age(at, value)
         elif after in ("de", "com") and self._word(at + 2).isdecimal():
-            if value > 1 and self._word(self._last_age + 1) != ".":
+            if value > 1 and self._last_age >= 0:  # "um de 5 e dois de 8"
                 self._groups.append(_Group("young", value, word, self._is_added(at)))
                 self.doubtful = True
-        elif value == 2 and before in ("nos", "gente") and after not in ("no", "ao"):
+        elif value == 2 and before in ("nos", "gente", "os", "as") and not self._groups:
             self._groups.append(_Group("adult", 2, before, False))
         elif before == "mais":
             self._groups.append(_Group("pupil", value, word, True))
             self.doubtful |= after.isalpha()
         elif word.isdecimal() or len(self._words) <= 2:
-            alone = all(each in GRAMMAR or each == word for each in self._words)
-            stated = WORDS["total"].intersection(self._words[max(0, at - 2) : at + 3])
+            alone = all(each in GRAMMAR or each in (word, "adultos") for each in self._words)
+            stated = WORDS["total"] & {before, self._word(at - 2)} or self._word(at + 2) == "total"
             self.doubtful |= self._total not in (None, value) or not (alone or stated)
             self.doubtful |= after.isalpha() and after not in GRAMMAR and after not in PEOPLE
-            self._total = value
+            self._total = value if alone or stated else self._total
 
-    def _may_have_an_age(self, at: int) -> bool:
+    def _is_an_age(self, at: int) -> bool:
         """In "grupo de 10" and "sozinha, 1" the number is no age."""
-        if not self._groups or PEOPLE.get(self._word(at - 2)) == "crowd":
+        before, earlier = self._word(at - 1), self._word(at - 2)
+        if not self._groups or PEOPLE.get(earlier) == "crowd" or earlier == "grupo":
             return False
-        young = self._groups[-1].kind in ("young", "child")
-        return self._word(at - 2) != "grupo" and (young or self._word(at - 1) not in (",", ":"))
+        young = self._groups[-1].kind in ("young", "child") and before not in WORDS["total"]
+        return young or before in WORDS["aged"] or (self._last_age >= at - 2 and before in "e,")
 
     def _age(self, at: int, age: int) -> None:
         self._last_age = at
         last = self._groups[-1] if self._groups else None
-        another = not WORDS["quality"].isdisjoint(
-            w for w in self._words[max(0, at - 3) : at] if w.startswith("outr")
-        )
-        if last is None or (
-            last.kind in ("speaker", "adult", "grown", "pair") and age < _ADULT_AGE
-        ):
+        another = any(word.startswith("outr") for word in self._words[max(0, at - 3) : at])
+        if last is None or (last.kind in _ALWAYS_GROWN and age < _ADULT_AGE):
             self._groups.append(_Group("young", None, "", True, [age]))  # "eu e o Davi, de 7 anos"
             self.doubtful = True
         else:
@@ -271,7 +247,7 @@ class Count:
         return self._against_the_total(adults, children, others)
 
     def _children_in(self, group: _Group, size: int) -> int:
-        if group.kind in ("speaker", "adult", "grown", "pair"):
+        if group.kind in _ALWAYS_GROWN:
             return 0
         if not group.ages:
             if group.word.startswith("filh") and any(
@@ -289,11 +265,7 @@ class Count:
         """Relatives add to a count ("eu e 2 adultos") or explain it ("2 adultos, eu e mamãe")."""
         if not (stated and named):
             return stated + named
-        alike = (
-            ("child", "young")
-            if kind == "child"
-            else ("adult", "speaker", "grown", "peer", "pair", "young")
-        )
+        alike = ("child", "young") if kind == "child" else (*_ALWAYS_GROWN, "peer", "young")
         row = [group for group in self._groups if group.kind in alike]
         added = any(b.added for a, b in pairwise(row) if (a.kind == kind) != (b.kind == kind))
         if kind == "adult" and not added and all(group.kind != "speaker" for group in row):
@@ -314,6 +286,8 @@ class Count:
                 added = self._groups[-1].added and not among
                 return Party(total if added else total - children, children)
             self.doubtful |= counted > 0 or self.uncounted
+            if counted and self._groups[0].added:
+                return Party(party_size=total + counted)  # "os 35 mais 2 diretores"
             if total > counted:
                 plain = only_adults or total == 1
                 return Party(total, 0) if plain and not children else Party(party_size=total)
@@ -329,6 +303,5 @@ def _size(word: str, count: int | None) -> int | None:
         return 2 * count if count else 2 if word == "casal" else None
     if count is not None:
         return count
-    return _SIZES.get(
-        word, 2 if PEOPLE[word] == "pair" else None if word.endswith(("s", "x")) else 1
-    )
+    plural = word.endswith(("s", "x"))
+    return _SIZES.get(word, 2 if PEOPLE[word] == "pair" else None if plural else 1)

@@ -22,11 +22,19 @@ def read_dates(draft: Draft) -> list[Mention]:
         found = [_in_context(draft, mention) for mention in sorted(finder.find())]
         mentions = _with_ranges(draft, [mention for mention in found if mention])
         draft.message.take_all("dates.duration")
-        _give_the_start(draft, [mention for mention in mentions if not mention.returns])
+        starts = [mention for mention in mentions if not mention.returns]
+        for mention in [each for each in starts if _is_only_the_transfers(draft, each, starts)]:
+            draft.give("outbound_date", mention.day if isinstance(mention.day, date) else None)
+            starts.remove(mention)
+        _give_the_start(draft, starts)
         if finder.period and not mentions and (marks or Ask.START_DATE in draft.asks):
             draft.give("period", finder.period)
         ends = [mention.day for mention in mentions if mention.returns]
         _give_the_end(draft, ends[-1] if ends else finder.last_day)
+    for marked in draft.marked(Mark.DATE) if "start_date" in draft.values else ():
+        if any(word.isdecimal() for word in draft.message.words[marked.start : marked.end]):
+            draft.unsure.add("start_date")  # another day, which the parser could not read
+            draft.message.take(marked.start, marked.end)
     for marked in draft.marked(Mark.END):  # "volta 16" is no party of 16
         draft.message.take(marked.start, marked.end)
     if marks and marks[-1].means:
@@ -55,9 +63,16 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     if message.before(start, "dates.not_the_day"):
         return mention._replace(day=Why.AMBIGUOUS)
     # With no word for a return, only a day after another can be one.
-    follows = any(m.end <= start for part in draft.parts for m in part.marks if m.mark is Mark.DATE)
+    follows = any(m.end <= start for m in draft.marks if m.mark is Mark.DATE)
     ends = draft.chance_of(Mark.END, start, mention.end) >= (LIKELY if follows else SURE)
     return mention._replace(returns=ends)
+
+
+def _is_only_the_transfers(draft: Draft, mention: Mention, starts: list[Mention]) -> bool:
+    """In a trip with tours, or with another first day, a transfer's day does not move the start."""
+    named = "transfer" in draft.message.words[max(0, mention.start - 10) : mention.start]
+    more = bool(draft.known.start_date and draft.request.chosen)
+    return named and (more or (mention is not starts[0] and draft.known.start_date is not None))
 
 
 def _with_ranges(draft: Draft, mentions: list[Mention]) -> list[Mention]:
@@ -80,7 +95,7 @@ def _give_the_start(draft: Draft, starts: list[Mention]) -> None:
     denied = [m for m in starts if message.before(m.start, "dates.denied")]
     if not (marked or draft.corrects or Ask.START_DATE in draft.asks):
         return
-    elsewhere = any(m.mark is Mark.DATE for part in draft.parts for m in part.marks)
+    elsewhere = any(m.mark is Mark.DATE for m in draft.marks)
     candidates = []
     marked.sort(key=lambda m: draft.chance_of(Mark.DATE, m.start, m.end) < SURE)
     for mention in starts if draft.corrects else marked or starts:
@@ -100,7 +115,7 @@ def _give_the_start(draft: Draft, starts: list[Mention]) -> None:
 def _has_more_to_it(draft: Draft, mention: Mention) -> bool:
     """In "na véspera do dia 10" the parser has read only some of the words that name the day."""
     message = draft.message
-    marks = (m for part in draft.parts for m in part.marks if m.mark is Mark.DATE)
+    marks = (m for m in draft.marks if m.mark is Mark.DATE)
     around = [m for m in marks if m.start < mention.end and mention.start < m.end]
     unread = any(m.start <= at < m.end for m in around for at in message.unread())
     return unread or message.before(mention.start, "dates.shifted") is not None

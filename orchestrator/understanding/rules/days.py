@@ -291,7 +291,7 @@ class DayFinder:
 
     def _amended_day(self, hit: Hit) -> Day | None:
         amends = self._message.before(hit.start, "dates.correcting")
-        follows = amends and any(0 <= amends.start - each.end <= 1 for each in self._found)
+        follows = amends and any(0 <= amends.start - each.end <= 3 for each in self._found)
         return self._day_alone(hit) if follows else None
 
     def _bare_day(self, hit: Hit) -> Day | None:

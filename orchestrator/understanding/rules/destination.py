@@ -103,13 +103,22 @@ def read_destination(draft: Draft, places: Places) -> None:
     stops: list[_Stop] = []
     marks = draft.marked(Mark.PLACE, Mark.EXTRA) or _unmarked(draft, places)
     for marked in _joined(message, marks[:_MOST_PLACES]):
-        if message.is_free(marked.start) and (stop := _stop(draft, places, marked)):
+        stop = _stop(draft, places, marked) if message.is_free(marked.start) else None
+        if stop and _is_a_venue(draft, places, stop):
+            draft.give("product", None if draft.marked(Mark.PRODUCT) else stop.place.name)
+        elif stop:
             stops[-1:] = _after(draft, stops[-1], stop) if stops else [stop]
             message.take(*stop.span)
     for marked in draft.marked(Mark.REGION):
         message.take(marked.start, marked.end)
     if stops:
         _give(draft, list({stop.place.name: stop for stop in stops}.values()))
+
+
+def _is_a_venue(draft: Draft, places: Places, stop: _Stop) -> bool:
+    """With a destination known, the unlisted name of "queria ir na Bombonera" is a sight there."""
+    unlisted = places.named(stop.place.name) is None and stop.place.preposition in ("na", "no")
+    return unlisted and draft.browsing and bool(draft.known.destination) and not draft.corrects
 
 
 def _is_where_a_tour_starts(draft: Draft, marked: Marked) -> bool:
@@ -213,10 +222,16 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
         stops = [stop for stop in stops if stop.place.name not in known.places] or stops
     sure = all(stop.sure for stop in stops)
     requests = any(part.act is Act.SEARCH for part in draft.parts)
-    # Beside a phone or an e-mail, a town is where the customer lives.
-    corrects = draft.corrects and not draft.message.identifiers
-    expected = requests or corrects or draft.browsing or Ask.DESTINATION in draft.due
-    if not (expected or (sure and not draft.message.identifiers)):
+    # Beside a figure or a transfer, a town is where somebody lives or passes through.
+    words, before = draft.message.words, draft.message.word(stops[0].span.start - 1)
+    aside = "transfer" in words or (Ask.PHONE in draft.due and before != "para")
+    aside &= draft.chance_of(Mark.PRODUCT, 0, len(words)) < SURE or "transfer" in words
+    corrects = draft.corrects and (not aside or bool(dropped) or "destino" in words)
+    expected = (
+        (requests and not aside) or corrects or draft.browsing or Ask.DESTINATION in draft.due
+    )
+    told = not known.destination or stops[0].extra or before == "para"
+    if not (expected or (sure and told and not aside)):
         return
     replaces_the_first = known.destination in dropped
     adds = known.destination and not replaces_the_first and (stops[0].extra or dropped)
@@ -239,6 +254,12 @@ def _drop_places(draft: Draft, places: Places) -> None:
         if spans and spans[-1].end == link.start and message.typed(*link) == "e":
             spans.append(Span(marked.start, marked.end))
     spans += [message.trim(p.start + 1, p.end) for p in draft.parts if p.act is Act.REMOVE]
+    if Ask.CONFIRM in draft.due and "nao" in message.words:  # "Bombonera não é um destino"
+        extras = {key(place) for place in draft.known.extra_destinations}
+        denied = message.find("trip.no_destination")
+        spans += [
+            Span(at, at + 1) for at, word in enumerate(message.plain) if word in extras and denied
+        ]
     for span in (span for span in spans if span.end > span.start):
         typed = message.typed(*span)
         name = place.name if (place := places.named(typed)) else typed

@@ -47,7 +47,7 @@ class Draft:
     asks: frozenset[Ask] = field(init=False)  # due, or asked just before
 
     def __post_init__(self) -> None:
-        self.corrects = any(part.chance(*AMENDMENTS) >= LIKELY for part in self.parts)
+        self.corrects = self.chance(*AMENDMENTS) >= LIKELY
         self.due = frozenset(self.request.asks)
         just_asked = (ask for exchange in self.request.recent[-1:] for ask in exchange.asks)
         self.asks = self.due.union(set(just_asked) - _OPEN_ASKS)
@@ -61,6 +61,14 @@ class Draft:
         """No field was asked for, so the message may be any request."""
         return self.due <= _OPEN_ASKS
 
+    @property
+    def marks(self) -> list[Marked]:
+        return [marked for part in self.parts for marked in part.marks]
+
+    def chance(self, *acts: Act) -> float:
+        """That some part does any of these."""
+        return max((part.chance(*acts) for part in self.parts), default=0.0)
+
     def part_at(self, at: int) -> Part | None:
         return next((part for part in self.parts if part.start <= at < part.end), None)
 
@@ -71,12 +79,11 @@ class Draft:
 
     def marked(self, *marks: Mark) -> list[Marked]:
         """The stretches with these marks that nothing has taken."""
-        found = (each for part in self.parts for each in part.marks if each.mark in marks)
-        return [each for each in found if self.message.is_free(each.start)]
+        return [m for m in self.marks if m.mark in marks and self.message.is_free(m.start)]
 
     def chance_of(self, mark: Mark, start: int, end: int) -> float:
         """That some of these words have the mark."""
-        found = (each for part in self.parts for each in part.marks if each.mark is mark)
+        found = (each for each in self.marks if each.mark is mark)
         return max((m.chance for m in found if m.start < end and start < m.end), default=0.0)
 
     def is_sure(self, marked: Marked) -> bool:

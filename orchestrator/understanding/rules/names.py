@@ -25,7 +25,8 @@ _TITLES = word_set("titles")
 _BEFORE_A_COMPANY = word_set("before_a_company")
 _AFTER_A_NAME = FILLER - {"bom", "boa", "da", "do", "de"}
 _ONLY_SURNAMES = SURNAMES - KNOWN
-_ONLY_FIRST_NAMES = FIRST_NAMES - SURNAMES
+_ONLY_A_FIRST_NAME = FIRST_NAMES - KNOWN
+_NEVER_A_SURNAME = FIRST_NAMES - SURNAMES
 _ENDS_A_NAME = PARTICLES | SURNAMES - FIRST_NAMES
 _MOST_WORDS = 7
 _ALIKE = 65  # of 100: "Sousa" and "Souza", but not "Sousa" and "Silva"
@@ -48,20 +49,15 @@ def as_a_name(message: Message, span: Span) -> str | Why | None:
     typed = message.typed(*span)
     if len(typed) > LONGEST_IDENTIFIER:
         return Why.TOO_LONG
-    typed += "." * (
-        words[-1] == "jr" and message.text[message.places[span.end - 1][1] :][:1] == "."
-    )
+    typed += "." * (words[-1] == "jr" and f"{typed}." in message.text)
     # "Ana souza", as a phone's keyboard leaves it.
     return capitalised(typed.lower() if typed[1:].islower() else typed) if len(typed) > 1 else None
 
 
 def as_a_company(message: Message, span: Span) -> str | Why | None:
     words = message.words[span.start : span.end]
-    if (
-        "#" in words
-        or not any(word.isalpha() for word in words)
-        or (FILLER.issuperset(words[:2]) and len(words) <= 2)
-    ):
+    chat = len(words) <= 2 and FILLER.issuperset(words)
+    if chat or "#" in words or not any(map(str.isalpha, words)):
         return None
     typed = message.typed(*span)
     if len(typed) > LONGEST_IDENTIFIER:
@@ -94,36 +90,30 @@ def read_names(draft: Draft) -> None:
 
 
 def _unmarked(draft: Draft, mark: Mark) -> list[Marked]:
-    """What follows "a empresa é", or a clause in capitals where a name is due."""
+    """What follows "a empresa é", or a clause that can hardly be anything but the name."""
     message = draft.message
-    starts = [hit.end for hit in message.find(f"trip.{mark}_label")]
-    if not starts and mark is Mark.NAME and message.identifiers and not draft.known.name:
-        for at, word in enumerate(message.plain):  # "Agência — Ana, ana@example.com"
-            if (
-                word in FIRST_NAMES
-                and word not in KNOWN
-                and message.is_free(at)
-                and not message.is_word(at - 1)
-            ):
-                return [Marked(mark, at, at + 1, chance=LIKELY)]
-    if not starts and Ask(mark) in draft.due and (mark is Mark.NAME or Ask.NAME not in draft.due):
-        for start in range(len(message.words)):
-            run = list(takewhile(message.is_word, range(start, len(message.words))))
-            if run and not message.is_word(start - 1):
-                capitals = len(run) > 1 and all(map(message.capitalised, (run[0], run[-1])))
-                trades = mark is Mark.COMPANY and message.words[run[-1]] in TRADE_WORDS
-                other = max(
-                    draft.chance_of(each, start, run[-1] + 1)
-                    for each in Mark
-                    if each is not Mark.PLACE
-                )
-                capitals = capitals and not message.text.isupper() and other < SURE
-                starts += [start] if capitals or trades else []
-    for start in filter(message.is_word, starts):
-        run = list(takewhile(message.is_word, range(start, len(message.words))))
-        if len(run) <= _MOST_WORDS:
-            return [Marked(mark, start, run[-1] + 1, chance=0)]
+    labelled = [hit.end for hit in message.find(f"trip.{mark}_label")]
+    due = Ask(mark) in draft.due and (mark is Mark.NAME or Ask.NAME not in draft.due)
+    beside_contacts = mark is Mark.NAME and message.identifiers and not draft.known.name
+    for start in labelled or range(len(message.words) if due or beside_contacts else 0):
+        if not labelled and message.is_word(start - 1):
+            continue
+        end = start + len(list(takewhile(message.is_word, range(start, len(message.words)))))
+        if not 0 < end - start <= _MOST_WORDS:
+            continue
+        if beside_contacts and message.plain[start] in _ONLY_A_FIRST_NAME:
+            return [Marked(mark, start, start + 1, chance=LIKELY)]  # "Agência — Ana, ana@..."
+        if labelled or (due and _is_written_as_a_name(draft, mark, Span(start, end))):
+            return [Marked(mark, start, end, chance=0)]
     return []
+
+
+def _is_written_as_a_name(draft: Draft, mark: Mark, span: Span) -> bool:
+    message, ends = draft.message, {span.start, span.end - 1}
+    capitals = len(ends) > 1 and all(map(message.capitalised, ends)) and not message.text.isupper()
+    other = max(draft.chance_of(each, *span) for each in Mark if each is not Mark.PLACE)
+    trades = mark is Mark.COMPANY and message.words[span.end - 1] in TRADE_WORDS
+    return trades or (capitals and other < SURE)
 
 
 def _grown(draft: Draft, marked: Marked) -> Span:
@@ -146,7 +136,7 @@ def _grown(draft: Draft, marked: Marked) -> Span:
         return word.isalpha() and (listed or (proper and not opens))
 
     def beyond(edge: int, step: int) -> int:
-        if message.word(edge) == "/" and message.word(edge + 1) == "a":
+        if step > 0 and message.word(edge) == "/" and message.word(edge + 1) == "a":
             return edge + 1  # "S/A"
         linked = message.word(edge) in (*PARTICLES, "&") and message.typed(edge, edge + 1) != "é"
         target = edge + step * linked
@@ -167,31 +157,29 @@ def _is_sure(draft: Draft, marked: Marked, span: Span) -> bool:
     labelled = message.before(span.start, f"trip.{marked.mark}_label")
     if known and span.end - span.start < len(known.split()) and not labelled:
         return False  # perhaps only the word that was wrong
-    # Words that are not marked, in the same breath, may be the rest of it.
-    goes_on = message.is_word(span.end) and message.words[span.end] not in _AFTER_A_NAME
-    if marked.mark is Mark.NAME and span.end - span.start == 1 and not message.identifiers:
-        # "Socorro, que rápido"
-        goes_on |= any(not span.start <= at < span.end for at in message.unread())
-    if marked.mark is Mark.NAME:  # "Davi (com dois c) Ferraz"
-        later = (at for at in message.unread() if span.end <= at < span.end + 8)
-        goes_on |= any(
-            message.plain[at] in _ONLY_SURNAMES and not draft.chance_of(Mark.COMPANY, at, at + 1)
-            for at in later
-        )
-    if marked.mark is Mark.NAME and known:  # "bota Maria Eduarda, sobrenome igual"
-        goes_on |= message.plain[span.end - 1] in _ONLY_FIRST_NAMES
-    if marked.mark is Mark.COMPANY and message.is_word(span.start - 1):
-        goes_on |= message.words[span.start - 1] not in _BEFORE_A_COMPANY
-    whole = span == message.trim(marked.start, marked.end, ()) and not goes_on
+    if span != message.trim(marked.start, marked.end, ()) or _may_go_on(draft, marked.mark, span):
+        return False
     # A whole clause that begins with a first name, or holds a word such as "Turismo", needs less.
-    words = message.plain[span.start : span.end]
-    telling = (
-        words[0] in FIRST_NAMES if marked.mark is Mark.NAME else not TRADE_WORDS.isdisjoint(words)
-    )
+    words, is_a_name = message.plain[span.start : span.end], marked.mark is Mark.NAME
+    telling = words[0] in FIRST_NAMES if is_a_name else not TRADE_WORDS.isdisjoint(words)
     expected = Ask(marked.mark) in draft.due or bool(message.identifiers)
     if telling and expected and message.stands_alone(*span) and marked.chance > 0:
-        return whole and draft.tells(span.start) >= SURE
-    return whole and draft.is_sure(marked)
+        return draft.tells(span.start) >= SURE
+    return draft.is_sure(marked)
+
+
+def _may_go_on(draft: Draft, mark: Mark, span: Span) -> bool:
+    """Whether words that are not marked may be the rest of it, or show that it is no name."""
+    message, (start, end) = draft.message, span
+    if message.is_word(end) and message.words[end] not in _AFTER_A_NAME:
+        return True
+    if mark is Mark.COMPANY:
+        return message.is_word(start - 1) and message.words[start - 1] not in _BEFORE_A_COMPANY
+    others = [at for at in message.unread() if not start <= at < end]
+    exclaims = end - start == 1 and others and not message.identifiers  # "Socorro, que rápido"
+    surname = any(message.plain[at] in _ONLY_SURNAMES for at in others if end <= at < end + 8)
+    no_surname = draft.known.name and message.plain[end - 1] in _NEVER_A_SURNAME
+    return bool(exclaims or surname or no_surname)
 
 
 def _looks_like_a_name(message: Message, span: Span) -> bool:

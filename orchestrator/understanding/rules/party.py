@@ -87,6 +87,8 @@ def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
         return None
     for total in draft.message.find("trip.new_total")[-1:]:  # "ela vai junto, então 5 adultos"
         return _completed(draft, Count(words[total.end - 1 :]).party, ())
+    for again in draft.message.find("trip.that_is"):  # "a vó vai junto, então mais um adulto"
+        party = Count(words[again.end :]).party
     if not any(party):
         return Party(children=0) if leaves > joins and "criancas" in words else None
     sign = 1 if joins > leaves else -1

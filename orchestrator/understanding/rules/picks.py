@@ -41,12 +41,9 @@ def read_picks(draft: Draft) -> Picks:
         return Picks()
     wanted: dict[str, bool] = {}
     edits = [part for part in draft.parts if _edits(draft, part)]
-    if edits and any(draft.message.says(f"trip.{turn}") for turn in ("only_these", "instead_of")):
-        edits = (
-            edits
-            if any(m.means for part in edits for m in part.marks)
-            else [replace(edits[0], end=edits[-1].end)]
-        )
+    turns = draft.message.says("trip.only_these") or draft.message.says("trip.instead_of")
+    if edits and turns and not any(marked.means for marked in draft.marks):
+        edits = [replace(edits[0], end=edits[-1].end)]  # each half needs the other
     for part in edits:
         wanted |= _by_id(draft, part) or _Editor(draft, part).wanted(part.start, part.end)
     if edits and not wanted:  # "o barco é lindo, mas a grana não dá. Tira"
@@ -60,7 +57,7 @@ def read_picks(draft: Draft) -> Picks:
 def _edits(draft: Draft, part: Part) -> bool:
     words = draft.message.words[part.start : part.end]
     chance = part.chance(Act.ADD, Act.REMOVE)
-    if draft.message.says("trip.supposing"):
+    if draft.message.says("trip.supposing") or (not draft.browsing and chance < LIKELY):
         return False
     if "?" in words:
         return chance >= SURE or draft.message.says("trip.may_i_edit")
@@ -105,11 +102,8 @@ class _Editor:
         self._pool = list({p.id: p for p in (*request.shown, *request.chosen)}.values())
         # A position counts in the list that the customer saw last.
         self._seen = request.chosen if request.plan_listed or not self._cards else self._cards
-        self._way = (
-            "removes"
-            if part.chance(Act.REMOVE) > max(part.chance(Act.ADD), _POSSIBLE * 20)
-            else "adds"
-        )
+        removes = part.chance(Act.REMOVE) > max(part.chance(Act.ADD), 0.2)
+        self._way = "removes" if removes else "adds"
         self._sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY
 
     def wanted(self, start: int, end: int) -> dict[str, bool]:
@@ -161,7 +155,7 @@ class _Editor:
                     way = turns_to  # "o primeiro, pode tirar"; "Sena sai, Louvre entra"
             elif swaps and word in ("por", "pelo", "pela", "pelos", "para", ","):
                 turns_to, swaps = "adds", False
-            elif word == "nao" and message.is_word(at - 1) and not message.is_word(at + 1):
+            elif message.is_word(at - 1) and message.at(at, "trip.ruled_out"):
                 way, turns_to = "keeps" if way == "removes" else "removes", ""  # "vinho não"
             elif word in ("fica", "mantem", "continua") and message.word(at + 1) in ".,":
                 way, turns_to = "keeps", ""

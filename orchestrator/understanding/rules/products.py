@@ -36,7 +36,7 @@ _EDGES = frozenset(
 def read_product(draft: Draft) -> None:
     """Runs after the places, whose names a mark may have run into."""
     message = draft.message
-    marks = (each for part in draft.parts for each in part.marks if each.mark is Mark.PRODUCT)
+    marks = (each for each in draft.marks if each.mark is Mark.PRODUCT)
     spans = [_untaken(message, each.start, each.end) for each in marks]
     for span in spans or _unmarked(draft):
         words = message.words[span.start : span.end]

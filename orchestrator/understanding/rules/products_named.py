@@ -14,6 +14,7 @@ from states.products import Product
 
 POINTERS = groups("words", "pointers")
 _COUNTED = word_set("counted")
+_NO_NAME = FILLER | {"dia", "dias"}
 _PLURAL = ("os", "as", "esses", "essas", "estes", "meus", "nos")
 
 
@@ -72,7 +73,9 @@ def _fits(word: str, pool: Sequence[Product]) -> set[int]:
 
 def by_name(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
     """Each word picks the products whose names hold it; the words together narrow them down."""
-    fits = [_fits(word, pool) if word.isalpha() and word not in FILLER else set() for word in words]
+    fits = [
+        _fits(word, pool) if word.isalpha() and word not in _NO_NAME else set() for word in words
+    ]
     for at, word in enumerate(words):
         if at and words[at - 1] == "sem" and not any(f"sem {word}" in fold(p.name) for p in pool):
             fits[at] = set(range(len(pool))) - fits[at] if fits[at] else set()  # "o sem guia"

@@ -72,7 +72,8 @@ def read_days(draft: Draft, days: list[Mention]) -> None:
         returns = mention.returns or later
         if returns and isinstance(mention.day, date):
             draft.give("return_date", mention.day)
-    draft.give("outbound_date", draft.values.get("start_date"))
+    if "outbound_date" not in draft.values:
+        draft.give("outbound_date", draft.values.get("start_date"))
 
 
 def read_route(draft: Draft) -> None:

@@ -63,9 +63,8 @@ def read_values(draft: Draft, places: Places) -> None:
     if draft.message.is_cut:
         draft.unsure |= draft.values.keys() - _IDENTIFIERS
     _note_what_is_called_wrong(draft)
-    if len(draft.parts) > 1 and any(
-        part.act in ANSWERS for part in draft.parts if part.act is not Act.NO
-    ):
+    answers = any(part.act in ANSWERS and part.act is not Act.NO for part in draft.parts)
+    if answers or any(part.act is Act.OK for part in draft.parts):
         # This answer may be the last, so that nobody would see the change before it is sent.
         known = draft.known.known()
         changed = (slot for slot, value in draft.values.items() if known.get(slot, value) != value)
@@ -78,22 +77,22 @@ def _tells(draft: Draft, part: Part) -> bool:
     if chance >= LIKELY:
         return True
     marks = {marked.mark for marked in part.marks if marked.chance >= SURE}
-    if part.act is Act.PERSON:
+    counts = draft.message.within(part.start, part.end, "trip.counted_adults")
+    if counts and Ask.TRAVELLERS in draft.asks and part.chance(*QUESTIONS) < LIKELY:
+        return True
+    if part.act in (Act.PERSON, Act.MORE):
         return bool(marks)
     if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
         words = draft.message.words[part.start : part.end]
         on_sale = not THINGS.isdisjoint(words) or any(listed_names(words))
         return bool(marks) and (on_sale or not draft.request.shown)
-    if (
-        draft.due == {Ask.REQUEST}
-        and part.chance(part.act) < LIKELY
-        and len(draft.message.words) <= 2
-    ):
+    unclear = part.chance(part.act) < LIKELY and len(draft.message.words) <= 2
+    if unclear and draft.due == {Ask.REQUEST}:
         return any(marked.mark is Mark.PRODUCT for marked in part.marks)  # "paintball"
     names = any(marked.mark in (Mark.NAME, Mark.COMPANY) for marked in part.marks)
     if names and part.act in (Act.AGENCY, Act.PERSONAL, Act.GREETING):
         return True
-    if Ask.COMPANY in draft.due and draft.message.words[part.end - 1] in _ENDS_A_COMPANY:
+    if Ask.COMPANY in draft.due and draft.message.word(part.end - 1) in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
     asks = {_ASKED_AS.get(mark) for mark in marks}
     if part.act in ANSWERS:
@@ -149,7 +148,8 @@ def _note_what_is_called_wrong(draft: Draft) -> None:
     known, words = draft.known.known(), set(draft.message.words)
     changed = asks_for([slot for slot, value in draft.values.items() if known.get(slot) != value])
     draft.disowned = [ask for ask in draft.disowned if ask not in changed]
-    if not draft.corrects or draft.dropped_places:
+    unknown = Ask.CONFIRM in draft.due and any(part.act is Act.DONT_KNOW for part in draft.parts)
+    if not (draft.corrects or unknown) or draft.dropped_places:
         return
     named = [ask for ask, names in _VALUE_NAMES.items() if names & words and ask in asks_for(known)]
     if any(part.act in (Act.JOINS, Act.LEAVES) for part in draft.parts):

@@ -17,6 +17,7 @@ from orchestrator.understanding.rules.vocabulary import SUBJECTS
 from states.effects import Understand
 
 WEIGHTS = Path(__file__).with_name("weights")
+_LIGHT = (*ASIDES, Act.NOTE, Act.ADD, Act.REMOVE)
 _WEIGHTY = (Act.PERSON, *REQUESTS)
 _MOST_PARTS = 16
 _MOST_TRIES = 4
@@ -107,12 +108,12 @@ class LearnedReader:
             if words[at] not in ",.?" and at not in inside
             if words[at - 1] in ",.?" or ("staff" in subjects and words[at] in ("para", "sobre"))
         ]
-        for at in cuts[-_MOST_TRIES:] if chance < 0.9 or part.act in ASIDES else ():
+        for at in cuts[-_MOST_TRIES:] if chance < 0.9 or part.act in _LIGHT else ():
             spans = (part.start, at), (at, part.end)
             halves = [self._part(features, *span, marks) for span in spans]
             together = prod(half.chance(half.act) for half in halves)
             # However clear a complaint is, it must not swallow the request that follows it.
-            hidden = together > 0.85 and part.act in ASIDES and halves[1].act in _WEIGHTY
+            hidden = together > 0.85 and part.act in _LIGHT and halves[1].act in _WEIGHTY
             if (hidden or chance < min(together, 0.9)) and halves[0].act is not halves[1].act:
                 best, chance = halves, together
         return best

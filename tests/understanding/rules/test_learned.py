@@ -2,11 +2,11 @@
 
 import pytest
 
+from orchestrator.training.format import digest, parse, read_examples
+from orchestrator.training.weights import labelled, train
 from orchestrator.understanding.parts import Act, Mark
-from orchestrator.understanding.rules.learned.examples import digest, parse, read_examples
 from orchestrator.understanding.rules.learned.features import ASKS, Context
 from orchestrator.understanding.rules.learned.reader import WEIGHTS, LearnedReader, learned_reader
-from orchestrator.understanding.rules.learned.training import labelled, train
 from states.effects import Understand
 from states.products import Product
 

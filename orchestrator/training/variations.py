@@ -5,8 +5,8 @@ from random import Random
 
 from orchestrator.catalog.places import gazetteer
 from orchestrator.text import fold
+from orchestrator.training.format import Example, Said, Stretch
 from orchestrator.understanding.parts import ASIDES, REQUESTS, Act, Mark
-from orchestrator.understanding.rules.learned.examples import Example, Said, Stretch
 from orchestrator.understanding.rules.learned.features import Context
 from orchestrator.understanding.rules.names import capitalised
 from orchestrator.understanding.rules.vocabulary import FIRST_NAMES, SUBJECTS, SURNAMES

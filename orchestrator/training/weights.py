@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 from pycrfsuite import Trainer
 
+from orchestrator.training.format import Example, digest, read_examples
+from orchestrator.training.variations import Variations
 from orchestrator.understanding.parts import Act
 from orchestrator.understanding.rules.intake import message_of, tidy
-from orchestrator.understanding.rules.learned.examples import Example, digest, read_examples
 from orchestrator.understanding.rules.learned.features import ASKS, Context, Features
 from orchestrator.understanding.rules.learned.reader import WEIGHTS, exact_key
-from orchestrator.understanding.rules.learned.variations import Variations
 from orchestrator.understanding.rules.message import Message, Span
 
 _JOINED = 0.4  # joined messages for each example
 _LONGEST_EXACT = 5
 # `c1` drops the features that add little, which keeps the files small.
 _SETTINGS = {
-    "cuts": {"c1": 0.5, "c2": 0.5, "feature.minfreq": 3, "max_iterations": 80},
+    "cuts": {"c1": 0.25, "c2": 0.2, "feature.minfreq": 2, "max_iterations": 80},
     "marks": {"c1": 0.2, "c2": 0.15, "feature.minfreq": 2, "max_iterations": 100},
     "acts": {"c1": 0.12, "c2": 0.25, "feature.minfreq": 2, "max_iterations": 80},
 }
