@@ -248,7 +248,7 @@ class TripMachine(StateChart[Position]):
            do=[a.note_the_answer, aside.answer_the_question,
                aside.keep_the_question_for_the_specialist], then=AnswerNoted, moments=moments)
         on(state, AnswerNoted, case.does_not_know,
-           do=[a.count_a_failed_try, a.give_up_on_the_trip_values, aside.acknowledge],
+           do=[a.count_a_failed_try, a.give_up_on_what_was_asked, aside.acknowledge],
            then=NextStep)
         on(state, AnswerNoted, case.gave_an_invalid_value,
            do=[a.count_the_invalid_values], then=NextStep)

@@ -7,6 +7,8 @@ from decimal import Decimal
 from enum import StrEnum, auto
 from typing import Any
 
+AND_ALSO = " + "  # between several products in one slot; a search is for the first
+
 
 class Ask(StrEnum):
     """What a message of Trip's can ask for. Clients see these names."""

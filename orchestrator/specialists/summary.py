@@ -235,7 +235,7 @@ def _where_and_when(slots: Slots) -> list[str]:
         parts.append(_SUMMARY["one" if count == 1 else "many"].format(count=count))
     start, period = slots.start_date, slots.period
     # "Em maio" stands only while the date agrees with it.
-    if period and (not start or _SUMMARY["months"][start.month - 1] in period.lower()):
+    if period and (not start or period.split()[1:] == [_SUMMARY["months"][start.month - 1]]):
         parts.append(period)
     elif start:
         parts.append(_SUMMARY["start"].format(date=start))

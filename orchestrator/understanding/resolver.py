@@ -52,7 +52,14 @@ def resolve(draft: Draft) -> Reading:
     if (draft.values or any(picks)) and "?" not in message.words and draft.chance(*_TOPICS) < SURE:
         topic = None  # beside an answer, this is more likely a remark
     if any(picks):  # a product's name is no value, whatever it looked like
-        for slot in (*draft.unsure, "destination", "extra_destinations", "product", "services"):
+        for slot in (
+            *draft.unsure,
+            "destination",
+            "extra_destinations",
+            "product",
+            "services",
+            "preference",
+        ):
             draft.values.pop(slot, None)
         draft.unsure.clear()
     intent, doubt = _intent(draft, picks, topic)
@@ -76,8 +83,10 @@ def resolve(draft: Draft) -> Reading:
         remove=picks.remove,
         topic=topic or Topic.OTHER,
         also_asks=topic is not None and intent is not Intent.SIDE_QUESTION,
-        also_notes=intent is not Intent.NOTE and has_a_wish(draft, picked=any(picks)),
-        detailed=has_details(draft),
+        also_notes=intent is not Intent.NOTE
+        and not picks.remove
+        and has_a_wish(draft, picked=any(picks)),
+        detailed=not picks.remove and has_details(draft),
         language=language(message),
         unread=tuple(message.typed(at, at + 1) for at in unread[:_MOST_UNREAD]),
     )
@@ -129,7 +138,7 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
             return Intent.INFORM if given else Intent.REMARK, None
         if not draft.message.says("trip.later"):  # "não tenho aqui agora"
             return Intent.REFUSE, None
-        return Intent.INFORM if given else Intent.WAIT, None
+        return Intent.INFORM if given else Intent.DONT_KNOW, None
     if wish := _wish(draft):
         return wish, None
     for act in (Act.PROPOSAL_PROBLEM, Act.COMMERCIAL_DOUBT):
@@ -139,6 +148,8 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
         return answer or Intent.INFORM, None
     if Ask.HAS_ACCOUNT in draft.due and _is_said_again(draft):
         return Intent.UNKNOWN, None
+    if draft.message.says("trip.lacks_it") and not draft.due.isdisjoint((Ask.CNPJ, Ask.PHONE)):
+        return Intent.DONT_KNOW, None
     if topic:
         return Intent.SIDE_QUESTION, None
     if (leaves := draft.chance(Act.GOODBYE)) >= LIKELY and not doubt:

@@ -60,10 +60,11 @@ def count_a_failed_try(turn: Turn) -> None:
     count_failures(turn, (Ask.HAS_ACCOUNT,) if Ask.HAS_ACCOUNT in asks else asks)
 
 
-def give_up_on_the_trip_values(turn: Turn) -> None:
-    """leave no more tries at the trip's values, nor at whether there is an account"""
+def give_up_on_what_was_asked(turn: Turn) -> None:
+    """leave no more tries at it, unless it is who the trip is for"""
     asks = policy.unanswered(turn.conversation)
-    count_failures(turn, tuple(a for a in asks if a in policy.TRIP_REQUIRED + policy.OPTIONAL_ASKS))
+    asks = (Ask.HAS_ACCOUNT,) if Ask.HAS_ACCOUNT in asks else asks
+    count_failures(turn, tuple(ask for ask in asks if ask is not Ask.ACCOUNT_TYPE))
 
 
 def forget_the_failed_tries(turn: Turn) -> None:
@@ -100,7 +101,7 @@ def drop_the_wrong_value(turn: Turn) -> None:
 
 
 def take_the_values_as_confirmed(turn: Turn) -> None:
-    """take the values shown as confirmed, apart from any that is corrected"""
+    """take the values shown as confirmed, apart from any that the same message changes"""
     turn.update(unsure=())
     if turn.reading.values.known():
-        take_values(turn, turn.reading.values)
+        turn.update(unsure=tuple(take_values(turn, turn.reading.values)))

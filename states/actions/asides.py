@@ -15,6 +15,7 @@ _PHRASES = {
     Intent.GREETING: "greeting",
     Intent.THANKS: "thanks",
     Intent.REMARK: "remark",
+    Intent.DONT_KNOW: "understood",
     Intent.UNKNOWN: "not_understood",
 }
 # Trip has the whole answer to these. Any other question is one for the specialist.

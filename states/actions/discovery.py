@@ -12,7 +12,7 @@ from states.events import Action, ReplyWritten, Searched, Understood
 from states.products import PAGE_SIZE, Plan, Product, Query
 from states.reading import Intent
 from states.replies import Button
-from states.slots import PERSONAL_SLOTS, TRIP_SLOTS, Ask
+from states.slots import AND_ALSO, PERSONAL_SLOTS, TRIP_SLOTS, Ask
 from states.turn import Turn
 
 MOST_REMEMBERED = 5 * PAGE_SIZE
@@ -35,6 +35,8 @@ def note_the_request(turn: Turn) -> None:
     terms = said.product or (turn.conversation.slots.product if trips.continues(turn) else None)
     take_values(turn, trips.make_room(turn))
     trips.add_to_briefing(turn, turn.said)
+    if reading.detailed:
+        trips.add_note(turn)
 
     conversation = turn.conversation
     plan = conversation.plan
@@ -42,7 +44,9 @@ def note_the_request(turn: Turn) -> None:
         plan = Plan(reading.plan, plan.products if plan else ())
     turn.update(
         plan=plan and Plan(plan.kind, plan.products),
-        query=Query(terms, said.places or conversation.slots.places),
+        query=Query(
+            terms and terms.partition(AND_ALSO)[0], said.places or conversation.slots.places
+        ),
         request_text=turn.said,
         summary=reading.summary,
         browsed=None,
@@ -168,9 +172,10 @@ def note_details(turn: Turn) -> None:
     reading = turn.reading
     if turn.conversation.trip_sent and reading.values.known().keys() & TRIP_SLOTS:
         trips.forget_trip(turn)
-    take_values(turn, reading.values)
-    if turn.conversation.plan and reading.values.known().keys() & TRIP_SLOTS:
+    changed, plan = take_values(turn, reading.values), turn.conversation.plan
+    if plan and not set(changed).isdisjoint(TRIP_SLOTS):
         trips.add_to_briefing(turn, turn.said)
+        turn.draft(phrases=("proposal_is_stale",) if plan.delivered else ())
 
 
 def ask_for_the_right_value(turn: Turn) -> None:

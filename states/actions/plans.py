@@ -41,8 +41,21 @@ def choose(turn: Turn) -> None:
     elif any(id not in chosen for id in reading.add):
         turn.draft(opening=("old_button",))
     turn.update(plan=Plan(plan.kind, products[:MOST_CHOSEN]))
+    _doubt_places_left_empty(turn, plan)
     if added := [product for product in products if product.id in reading.add]:
         _go_where_it_is(turn, added[0], starts_the_plan=conversation.plan is None)
+
+
+def _doubt_places_left_empty(turn: Turn, before: Plan) -> None:
+    """The customer may no longer be going to a further place whose last product was removed."""
+    for place in turn.conversation.slots.extra_destinations:
+        there = Slots(destination=place)
+        had, has = (
+            any(trips.is_on_the_way(p, there) for p in each.products)
+            for each in (before, plan_of(turn))
+        )
+        if had and not has:
+            fill(turn, Slots(), Source.PRODUCT, ["extra_destinations"])
 
 
 def _go_where_it_is(turn: Turn, product: Product, *, starts_the_plan: bool) -> None:

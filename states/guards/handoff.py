@@ -31,9 +31,10 @@ def answered_half(turn: Turn) -> bool:
 
 
 def told_something(turn: Turn) -> bool:
-    """the customer gave a value, or a piece of one"""
+    """the customer gave a value or a piece of one, or tried to correct one"""
     reading = turn.reading
-    return bool(reading.values.known() or reading.faults or reading.dropped_places)
+    mends = reading.corrects and any(map(str.isdigit, turn.said))  # "o final é 20"
+    return bool(reading.values.known() or reading.faults or reading.dropped_places or mends)
 
 
 # Towards a hand-off

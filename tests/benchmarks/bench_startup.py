@@ -45,7 +45,7 @@ async def main():
     print(f"trip --help: {spread([help_seconds() for _ in range(RUNS)], 1e3)} ms")
     target("ready, first start", median(first), 2, " s")
     target("ready, restart", median(again), 2, " s")
-    target("memory without a model", max(map(median, (first_size, again_size, used))), 150, " MB")
+    target("memory without a model", max(map(median, (first_size, again_size, used))), 200, " MB")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""CPU that the rules spend on typical messages, on hostile ones, and with a large catalogue."""
+"""The local reader's CPU on typical messages, on hostile ones, and with a large catalogue."""
 
 import random
 import string
@@ -25,6 +25,7 @@ TYPICAL = [
 ]
 REPEATED = ["a", "1", "1 ", "1.", "a@", "a.", "em Xyz ", "Roma, ", "dia 1 ", "e ", "não ", "dois "]
 REPEATED += ["eu e ", "Ana ", "Ana, ", "sou a ", "de a para ", "10/05 ", "hotel ", "meu nome é "]
+REPEATED += ["⑴", "😀", "a@b.co ", "11 98765-4321 ", "tira o 2, "]
 
 
 def cpu_per_call(rules, request, calls):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from orchestrator.understanding.parts import LIKELY, SURE, Act, Part
+from orchestrator.understanding.parts import LIKELY, REQUESTS, SURE, Act, Part
 from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
@@ -65,11 +65,28 @@ def read_answers(draft: Draft) -> None:
                 and chance >= _LEANING
                 and (
                     part.act in ANSWERS
-                    or (slot == "has_account" and part.chance(part.act) < LIKELY)
+                    or (
+                        slot == "has_account"
+                        and draft.chance(*REQUESTS, Act.NOTE) < LIKELY
+                        and part.chance(part.act) < LIKELY
+                    )
                 )
             )
             if chance >= LIKELY or (leans and chance > 2 * rival and slot not in draft.values):
                 _give(draft, part, slot, value, chance)
+    _read_a_denied_type(draft)
+
+
+def _read_a_denied_type(draft: Draft) -> None:
+    """In "não é agência, é pessoal" a denial decides, which the classifier weighs badly."""
+    if draft.chance(Act.PERSONAL, Act.AGENCY) < LIKELY:
+        return
+    message, kinds = draft.message, [SUBJECTS.get(word) for word in draft.message.words]
+    for kind, value in (("business", AccountType.TRAVELLER), ("private", AccountType.AGENCY)):
+        denied = [at for at, each in enumerate(kinds) if each == kind]
+        if denied and all(message.before(at, "trip.is_not") for at in denied):
+            draft.give("account_type", value)
+            return
 
 
 def _meaning(draft: Draft, act: Act) -> dict[str, Any]:
@@ -94,7 +111,7 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
     if slot in draft.values:
         if earlier == value and slot not in draft.unsure:
             return
-        if earlier != value and slot == "account_type" and chance < _BEYOND_DOUBT:
+        if earlier != value and value is AccountType.AGENCY:
             draft.unsure.add(slot)
             return
         if earlier != value and chance < SURE:
@@ -108,7 +125,9 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
     elif slot in draft.due or (slot in draft.asks and known != value and slot in BOOKINGS):
         # Whether there is an account changes no field of the Case, so it is never confirmed.
         draft.give(slot, value, sure=sure or slot == "has_account")
-    elif sure or (slot == "account_type" and Ask.CNPJ in draft.due):
+    elif sure or (
+        slot == "account_type" and Ask.CNPJ in draft.due and "cnpj" not in draft.message.words
+    ):
         draft.give(slot, value, sure=sure)
     elif known not in (None, value) and slot != "has_account":
         draft.unsure.add(slot)

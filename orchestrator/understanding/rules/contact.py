@@ -15,7 +15,8 @@ from states.slots import Ask, Why
 
 IDENTIFIER = "\0"  # stands in the text for an e-mail, phone or code that was read before the words
 LONGEST_IDENTIFIER = 80
-_MOST_OF_A_KIND = 12
+_MOST_OF_A_KIND = 8
+_MOST_GROUPS = 7  # of digits, in one phone
 
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]{1,200}(?:@| @ ?|@ (?=[\w-]+\.\w))"
@@ -159,7 +160,7 @@ class Identifiers:
 
     def _numbers(self) -> None:
         self._scan(_CNPJ, self._cnpj)
-        self._scan(_LIKE_A_CNPJ, lambda match: self._note("cnpj", None, match.span()))
+        self._scan(_LIKE_A_CNPJ, lambda m: self._note("cnpj", normalise_cnpj(m[0]), m.span()))
         self._scan(_LABELLED_CNPJ, lambda match: self._note("cnpj", None, match.span()))
         self._scan(_OTHER_NUMBER, self._other_number)
         self._scan(_BESIDE_A_PHONE, lambda match: match.span())
@@ -242,7 +243,7 @@ class Identifiers:
         if not expected and len(groups) == 1 and cpf.is_valid(digits) and Ask.CNPJ in self._asks:
             return None
         # Another number may follow with only a space between: "11 99999-0000 2 adultos".
-        for group in reversed(groups):
+        for group in reversed(groups[:_MOST_GROUPS]):
             rest = typed[group.end() :]
             if rest[:1] in ("", " ") and (phone := normalise_phone(typed[: group.end()])):
                 return self._note("phone", phone, (start, start + group.end()))

@@ -41,6 +41,7 @@ class Count:
         text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
         text = text.replace("meia duzia de", "6").replace("uma duzia de", "12")
         self._words = text.split()
+        self._own_words = set(self._words) - GRAMMAR
         self._groups: list[_Group] = []
         self._total: int | None = None
         self._no_children = self._all_adults = False
@@ -147,7 +148,9 @@ class Count:
         """The "ela" of "minha filha, ela tem 9", or the "velho" of "meu filho mais velho"."""
         word, earlier = self._words[at], self._word(at - 2)
         if word in ("ele", "ela"):
-            return not self._is_added(at) and earlier != "eu"
+            return (
+                not self._is_added(at) and earlier != "eu" and (at > 0 or self._word(1) not in "e,")
+            )
         elder = word in ("velho", "velha") and self._word(at - 1) == "mais"
         return elder and earlier in PEOPLE and earlier != "eu"
 
@@ -196,7 +199,7 @@ class Count:
             self._groups.append(_Group("pupil", value, word, True))
             self.doubtful |= after.isalpha()
         elif word.isdecimal() or len(self._words) <= 2:
-            alone = all(each in GRAMMAR or each in (word, "adultos") for each in self._words)
+            alone = self._own_words <= {word, "adultos"}
             stated = WORDS["total"] & {before, self._word(at - 2)} or self._word(at + 2) == "total"
             self.doubtful |= self._total not in (None, value) or not (alone or stated)
             self.doubtful |= after.isalpha() and after not in GRAMMAR and after not in PEOPLE

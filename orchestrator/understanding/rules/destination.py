@@ -25,6 +25,7 @@ _AFTER_A_PLACE = frozenset(("em", "no", "na", "para", "dia", "com", "e"))
 _LISTING = frozenset(("e", "/", "-", "mais", "depois", "para", "a", "o", "em", "na", "no", "de"))
 _EDGES = FILLER - {"sao", "el", "la", "los", "las"}
 _SMALL_TALK = (*ASIDES, Act.OK, Act.YES, Act.THANKS, Act.GREETING, Act.WAIT, Act.DONT_KNOW)
+_WHEN_OR_WHERE = {Ask.START_DATE, Ask.DESTINATION}
 _PLACE_MARKS = (Mark.PLACE, Mark.EXTRA, Mark.OLD, Mark.REGION)
 
 
@@ -94,6 +95,8 @@ def _outside(marks: Sequence[Marked], span: Span) -> Iterator[Marked]:
 
 def read_destination(draft: Draft, places: Places) -> None:
     message = draft.message
+    if message.words[-1:] == ["natal"] and draft.due & _WHEN_OR_WHERE == {Ask.START_DATE}:
+        return  # the holiday
     _drop_places(draft, places)
     for marked in draft.marked(Mark.PLACE):
         if message.before(marked.start, "trip.origin") and not _is_where_a_tour_starts(
@@ -101,7 +104,10 @@ def read_destination(draft: Draft, places: Places) -> None:
         ):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []
-    marks = draft.marked(Mark.PLACE, Mark.EXTRA) or _unmarked(draft, places)
+    marks = draft.marked(Mark.PLACE, Mark.EXTRA)
+    if marks and not (draft.corrects or "nao" in message.words):  # then nothing is taken back
+        marks = draft.marked(Mark.PLACE, Mark.EXTRA, Mark.OLD)
+    marks = marks or _unmarked(draft, places)
     for marked in _joined(message, marks[:_MOST_PLACES]):
         stop = _stop(draft, places, marked) if message.is_free(marked.start) else None
         if stop and _is_a_venue(draft, places, stop):

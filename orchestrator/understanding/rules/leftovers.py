@@ -7,7 +7,16 @@ from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
 from states.slots import Ask
 
 _ENOUGH_WORDS = 3
-_NO_DETAIL = (Act.GREETING, Act.THANKS, Act.WAIT, Act.UPSET, Act.REPEAT, Act.CORRECT, Act.DONE)
+_NO_DETAIL = (
+    Act.GREETING,
+    Act.THANKS,
+    Act.WAIT,
+    Act.UPSET,
+    Act.REPEAT,
+    Act.DONE,
+    Act.YES,
+    Act.REFUSE,
+)
 _ON_SALE = THINGS - SUBJECTS.keys()
 _NO_WISH = (*QUESTIONS, *REQUESTS, Act.WAIT, Act.AFTER_SALES, Act.REMOVE, Act.PERSON)
 
@@ -33,7 +42,8 @@ def has_details(draft: Draft) -> bool:
     message = draft.message
     if all(part.chance(*QUESTIONS, Act.WAIT) >= LIKELY for part in draft.parts):
         return False
-    taken = {at for p in draft.parts if p.act in _NO_DETAIL for at in range(p.start, p.end)}
+    plain = (*_NO_DETAIL, *([Act.CORRECT] if draft.values else []))
+    taken = {at for p in draft.parts if p.act in plain for at in range(p.start, p.end)}
     taken.update(at for marked in draft.marks for at in range(marked.start, marked.end))
     left = [at for at in message.afresh().unread() if at not in taken]
     telling = [

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from copy import copy
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from orchestrator.text import fold
@@ -64,10 +64,12 @@ class Message:
         self._line: str | None = self.whole
 
     def _split(self) -> None:
-        tokens = list(_TOKEN.finditer(fold(self.text)))
-        self.is_cut = len(tokens) > _FIRST_WORDS + _LAST_WORDS
+        folded, most = fold(self.text), _FIRST_WORDS + _LAST_WORDS
+        tokens = list(islice(_TOKEN.finditer(folded), most + 1))
+        self.is_cut = len(tokens) > most
         if self.is_cut:
-            del tokens[_FIRST_WORDS:-_LAST_WORDS]
+            tail = max(tokens[_FIRST_WORDS].start(), len(folded) - 10 * _LAST_WORDS)
+            tokens[_FIRST_WORDS:] = list(_TOKEN.finditer(folded, tail))[1:][-_LAST_WORDS:]
         for token in tokens:
             word = plain = token[0]
             if token.lastgroup == "word":

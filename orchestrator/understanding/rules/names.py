@@ -1,5 +1,6 @@
 """The customer's name and the company's, in the words that a reader marked."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from rapidfuzz import fuzz
@@ -67,6 +68,10 @@ def as_a_company(message: Message, span: Span) -> str | Why | None:
 
 
 def read_names(draft: Draft) -> None:
+    if Ask.COMPANY in draft.due and draft.known.name and not draft.corrects:
+        draft.parts = [
+            replace(p, marks=tuple(_due(draft, m) for m in p.marks)) for p in draft.parts
+        ]
     for mark, read in ((Mark.COMPANY, as_a_company), (Mark.NAME, as_a_name)):
         slot, message, candidates = mark.value, draft.message, []
         for marked in draft.marked(mark) or _unmarked(draft, mark):
@@ -79,7 +84,7 @@ def read_names(draft: Draft) -> None:
                 whole = _with_the_known_name(draft, value)
                 value, sure = whole, sure and whole == value and _looks_like_a_name(message, span)
             # A doubtful name that nobody asked for does not replace a known one.
-            first = not getattr(draft.known, slot) and (mark is Mark.NAME or not draft.browsing)
+            first = not getattr(draft.known, slot) and bool(message.identifiers)
             expected = Ask(slot) in draft.asks or (draft.corrects and not draft.browsing) or first
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
@@ -87,6 +92,13 @@ def read_names(draft: Draft) -> None:
         if not draft.corrects:  # "sou o Edu, Eduardo Lima": the fullest is the name
             candidates.sort(key=lambda each: each.start - each.end)
         draft.settle(slot, candidates)
+
+
+def _due(draft: Draft, marked: Marked) -> Marked:
+    """Where only the company is due, a name that does not begin as a person's is the company."""
+    words = draft.message.plain[marked.start : marked.end]
+    is_the_company = marked.mark is Mark.NAME and len(words) > 1 and words[0] not in _NAMES
+    return replace(marked, mark=Mark.COMPANY, chance=LIKELY) if is_the_company else marked
 
 
 def _unmarked(draft: Draft, mark: Mark) -> list[Marked]:
@@ -176,7 +188,8 @@ def _may_go_on(draft: Draft, mark: Mark, span: Span) -> bool:
     if mark is Mark.COMPANY:
         return message.is_word(start - 1) and message.words[start - 1] not in _BEFORE_A_COMPANY
     others = [at for at in message.unread() if not start <= at < end]
-    exclaims = end - start == 1 and others and not message.identifiers  # "Socorro, que rápido"
+    introduced = message.identifiers or message.before(start, "trip.name_label")
+    exclaims = end - start == 1 and others and not introduced  # "Socorro, que rápido"
     surname = any(message.plain[at] in _ONLY_SURNAMES for at in others if end <= at < end + 8)
     no_surname = draft.known.name and message.plain[end - 1] in _NEVER_A_SURNAME
     return bool(exclaims or surname or no_surname)
@@ -191,6 +204,9 @@ def _looks_like_a_name(message: Message, span: Span) -> bool:
 def _with_the_known_name(draft: Draft, name: str) -> str:
     """In "é Souza, com z" the customer gives only the word that was wrong."""
     known, new = (draft.known.name or "").split(), name.split()
+    rest = fold(new[0]) in _ENDS_A_NAME and {*map(fold, known)}.isdisjoint(map(fold, new))
+    if len(known) == 1 and rest and not draft.corrects:
+        return f"{known[0]} {name}"
     if len(new) >= len(known) or (len(new) > 1 and fold(new[0]) not in _ENDS_A_NAME):
         return name
     message = draft.message

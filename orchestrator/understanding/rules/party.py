@@ -20,7 +20,8 @@ def read_party(draft: Draft) -> None:
     old = _take_what_is_retracted(draft)
     marks, words = draft.marked(Mark.PARTY), _words_left(message)
     count, sure = _counted(draft, words, marks)
-    if not (marks or asked or (count.explicit and any(map(str.isdecimal, words)))):
+    changes = draft.chance(Act.JOINS, Act.LEAVES) >= LIKELY
+    if not (marks or asked or changes or (count.explicit and any(map(str.isdecimal, words)))):
         return
     party = _changed(draft, count, words) or _completed(draft, count.party, old)
     if party.children != 0 or party.adults not in (draft.known.adults, draft.known.party_size):
@@ -82,7 +83,7 @@ def _counted(draft: Draft, words: list[str], marks: Sequence[Marked]) -> tuple[C
 def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
     """The party after some join it or leave it."""
     known, party = draft.known, count.party
-    joins, leaves = (max(p.chance(act) for p in draft.parts) for act in (Act.JOINS, Act.LEAVES))
+    joins, leaves = draft.chance(Act.JOINS), draft.chance(Act.LEAVES)
     if max(joins, leaves) < LIKELY or not known.travellers:
         return None
     for total in draft.message.find("trip.new_total")[-1:]:  # "ela vai junto, então 5 adultos"

@@ -6,6 +6,7 @@ goes, because a swap or a "menos" turns within a few words.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from orchestrator.catalog.words import split
@@ -57,20 +58,21 @@ def read_picks(draft: Draft) -> Picks:
 def _edits(draft: Draft, part: Part) -> bool:
     words = draft.message.words[part.start : part.end]
     chance = part.chance(Act.ADD, Act.REMOVE)
-    if draft.message.says("trip.supposing") or (not draft.browsing and chance < LIKELY):
+    verb = any(SUBJECTS.get(word) in ("adds", "removes", "swaps") for word in words)
+    if draft.message.says("trip.supposing") or not (draft.browsing or verb or chance >= LIKELY):
         return False
     if "?" in words:
         return chance >= SURE or draft.message.says("trip.may_i_edit")
-    verb = any(SUBJECTS.get(word) in ("adds", "removes", "swaps") for word in words)
+    request = draft.request
+    listed = by_name(draft.message.plain[part.start : part.end], request.shown)
     other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
-    if chance >= LIKELY or (verb and other < SURE and chance >= _POSSIBLE):
+    if chance >= LIKELY or (verb and other < SURE and (chance >= _POSSIBLE or listed)):
         return True
     if part.chance(*QUESTIONS) < LIKELY and _only_names_cards(draft, part):
         return True
     # "Quero Versalhes" is a search, unless Versalhes is on screen.
-    request = draft.request
     wants = draft.message.within(part.start, part.end, "trip.wants_that") is not None
-    listed = by_name(draft.message.plain[part.start : part.end], request.shown[: request.on_screen])
+    listed = [product for product in listed if product in request.shown[: request.on_screen]]
     place = draft.values.get("destination", "")
     elsewhere = place not in ("", *draft.known.places) and not by_name(split(place), listed)
     return wants and bool(listed) and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
@@ -121,14 +123,16 @@ class _Editor:
             kept = [product for span, _ in phrases for product in self._products(span, "keeps")]
             return {p.id: p in kept for p in (*self._chosen, *kept)} if kept else {}
         wanted: dict[str, bool] = {}
-        for span, way in list(self._phrases(start, end))[:_MOST_PHRASES]:
-            for product in self._products(span, way or self._way) if way != "keeps" else ():
-                by_state = product not in self._chosen and by_name(
-                    message.plain[slice(*span)], self._pool
-                )
-                wanted[product.id] = way == "adds" or (
-                    not way and (self._way == "adds" or bool(by_state))
-                )
+        phrases = islice(self._phrases(start, end), _MOST_PHRASES)
+        found = [(span, way, self._products(span, way or self._way)) for span, way in phrases]
+        told = any(way and products for _, way, products in found)
+        for span, way, products in found:
+            # Beside a phrase with a verb, one with none only comments: "só o trem, tira o barco".
+            if way != "keeps" and (way or not told or self._way == "adds"):
+                named = by_name(message.plain[span.start : span.end], self._pool)
+                for product in products:
+                    new = self._way == "adds" or (product in named and product not in self._chosen)
+                    wanted[product.id] = way == "adds" or (not way and new)
         return wanted or (self._unnamed(message.words[start:end]) if self._sure else {})
 
     def _phrases(self, start: int, end: int) -> Iterator[_Phrase]:
@@ -160,7 +164,9 @@ class _Editor:
             elif word in ("fica", "mantem", "continua") and message.word(at + 1) in ".,":
                 way, turns_to = "keeps", ""
             elif word in ("e", ",", ".", "mais") and POINTERS.get(message.word(at + 1)) is None:
-                turns_to = way
+                after = message.word(at + 1)
+                goes_on = word not in ",." or after in ("o", "a", "os", "as") or after not in FILLER
+                turns_to = way if goes_on else ""
             if turns_to is not None:
                 yield _Phrase(Span(first, at), way)
                 first, way = at, turns_to
@@ -185,6 +191,7 @@ class _Editor:
         ):
             return {product.id: True for product in listed if product not in self._chosen}
         vague = all(word in KNOWN and word not in THINGS for word in words if word.isalpha())
-        if every or (len(listed) == 1 and vague and not any(map(str.isdecimal, words))):
+        that = not {"esse", "essa", "este", "esta", "desse", "dessa"}.isdisjoint(words)
+        if every or (len(listed) == 1 and (that or (vague and not any(map(str.isdecimal, words))))):
             return {product.id: self._way == "adds" for product in listed}
         return {}

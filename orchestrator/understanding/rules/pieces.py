@@ -14,6 +14,7 @@ from states.merging import merge
 from states.slots import Ask, Slots, slots_asked_by
 
 _MOST_WORDS = 16
+_LONGEST = 200
 _CHECKED = (Ask.PHONE, Ask.CNPJ, Ask.EMAIL)
 _JOINED = (*_CHECKED, Ask.NAME, Ask.COMPANY, Ask.START_DATE, Ask.TRAVELLERS)
 
@@ -27,7 +28,7 @@ def join_pieces(draft: Draft, read: Reader) -> None:
         return
     for ask in filter(lambda ask: _may_go_on(draft, ask), _JOINED):
         slots = slots_asked_by((ask,))
-        for text in _joined_texts(draft, ask):
+        for text in (text for text in _joined_texts(draft, ask) if len(text) <= _LONGEST):
             if _take(draft, read(Understand(text, (ask,), draft.known.without(slots))), ask):
                 return
 
@@ -67,7 +68,8 @@ def _joined_texts(draft: Draft, ask: Ask) -> Iterator[str]:
         if ask in (Ask.EMAIL, Ask.CNPJ):
             yield "".join(texts)
         elif ask is Ask.PHONE and len(texts) == 2:
-            yield " ".join(reversed(texts))  # the area code came second
+            area_code = [word for word in draft.message.words if len(word) == 2 and word.isdigit()]
+            yield " ".join((*area_code[:1], texts[0]))
 
 
 def _take(draft: Draft, joined: Draft, ask: Ask) -> bool:

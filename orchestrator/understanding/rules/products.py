@@ -2,13 +2,15 @@
 
 from itertools import count, takewhile
 
-from orchestrator.understanding.parts import Mark
+from orchestrator.understanding.parts import Act, Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.places import listed_names
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE
+from states.slots import AND_ALSO
 
 _LONGEST = 120
+_MOST = 3
 _EDGES = frozenset(
     [
         "de",
@@ -38,15 +40,17 @@ def read_product(draft: Draft) -> None:
     message = draft.message
     marks = (each for each in draft.marks if each.mark is Mark.PRODUCT)
     spans = [_untaken(message, each.start, each.end) for each in marks]
-    for span in spans or _unmarked(draft):
+    names: list[str] = []
+    for span in (spans or _unmarked(draft)[:1])[:_MOST]:
         words = message.words[span.start : span.end]
-        if not all(word in VAGUE or word in FILLER for word in words):
+        listed = not names or "e" in message.words[max(0, span.start - 2) : span.start]
+        if listed and not all(word in VAGUE or word in FILLER for word in words):
             typed = message.typed(*span)[:_LONGEST]
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed
-            draft.give("product", typed[0].lower() + typed[1:] if opens else typed)
+            names.append(typed[0].lower() + typed[1:] if opens else typed)
             message.take(*span)
-            return
+    draft.give("product", AND_ALSO.join(names) or None)
 
 
 def _untaken(message: Message, start: int, end: int) -> Span:
@@ -69,4 +73,4 @@ def _unmarked(draft: Draft) -> list[Span]:
     spans = [span for span, kind in listed_names(message.plain) if kind == "sight"]
     spans += [Span(at, at + 1) for at, word in enumerate(message.words) if word in THINGS]
     parts = [(span, draft.part_at(span.start)) for span in spans if message.is_free(span.start)]
-    return [span for span, part in parts if part and part.act == "search"]
+    return [span for span, part in parts if part and part.act in (Act.SEARCH, Act.ADD)]

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 from orchestrator.catalog.words import Role, split, stem, vocabulary
 from orchestrator.text import fold
 from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.places import listed_names
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE, groups, word_set
 from states.products import Product
@@ -34,7 +35,7 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
             priced = sorted((p for p in listed if p.price is not None), key=lambda p: p.price or 0)
             if len({product.currency for product in priced}) == 1 and before == "mais":
                 found.append(priced[0 if pointer == "cheapest" else -1])
-        elif before == "dia" or after in _COUNTED or (pointer and before.isdecimal()):
+        elif before in ("dia", "para") or after in _COUNTED or (pointer and before.isdecimal()):
             continue
         elif pointer in ("first", "last", "last_but_one"):
             found += {"first": listed[:1], "last": listed[-1:]}.get(pointer, listed[-2:-1])
@@ -60,10 +61,15 @@ def _fits(word: str, pool: Sequence[Product]) -> set[int]:
     if word.endswith(("inho", "inha")) and word not in THINGS:  # "barquinho"
         word = word[:-4].removesuffix("z").replace("qu", "c") + word[-1]
     own, same, _ = _senses(word)
-    names = [[each - _senses(p.destination)[0] for each in _senses(p.name)] for p in pool]
+    places = [_senses(product.destination)[0] for product in pool]
+    names = [
+        [*(each - place for each in _senses(product.name)), place]
+        for product, place in zip(pool, places, strict=True)
+    ]
     for holds in (
         lambda name: own & name[0],
         lambda name: same & name[2],
+        lambda name: own & name[3],
         lambda name: word not in KNOWN and any(_is_mistyped(word, each) for each in name[0]),
     ):
         if found := {at for at, name in enumerate(names) if holds(name)}:
@@ -84,6 +90,9 @@ def by_name(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
         named = [word for word, found in zip(words, fits, strict=True) if found]
         if len(named) <= 1 and THINGS.isdisjoint(named) and not _is_a_kind_of_ticket(words):
             return []
+    sights = (span for span, kind in listed_names(words) if kind != "town")
+    if any(not any(fits[span.start : span.end]) for span in sights):
+        return []  # nor is "ingresso para o Vaticano" the ticket for the Colosseum
     telling = [found for found in fits if found]
     common = set.intersection(*telling) if telling else set()
     sets = [common] if common else telling

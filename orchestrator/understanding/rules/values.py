@@ -16,6 +16,7 @@ from orchestrator.understanding.rules.answers import ANSWERS, read_answers
 from orchestrator.understanding.rules.dates import read_dates
 from orchestrator.understanding.rules.destination import mark_listed_places, read_destination
 from orchestrator.understanding.rules.draft import Candidate, Draft
+from orchestrator.understanding.rules.holidays import HOLIDAY_ENDINGS
 from orchestrator.understanding.rules.money import read_budget
 from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
 from orchestrator.understanding.rules.party import read_party
@@ -80,17 +81,24 @@ def _tells(draft: Draft, part: Part) -> bool:
     counts = draft.message.within(part.start, part.end, "trip.counted_adults")
     if counts and Ask.TRAVELLERS in draft.asks and part.chance(*QUESTIONS) < LIKELY:
         return True
+    if (
+        Ask.START_DATE in draft.due
+        and part.end <= 4
+        and draft.message.word(part.end - 1) in HOLIDAY_ENDINGS
+    ):
+        return True
     if part.act in (Act.PERSON, Act.MORE):
         return bool(marks)
     if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
         words = draft.message.words[part.start : part.end]
         on_sale = not THINGS.isdisjoint(words) or any(listed_names(words))
-        return bool(marks) and (on_sale or not draft.request.shown)
+        new = not draft.request.shown or not {"um", "uma"}.isdisjoint(words)
+        return on_sale or (bool(marks) and new)
     unclear = part.chance(part.act) < LIKELY and len(draft.message.words) <= 2
     if unclear and draft.due == {Ask.REQUEST}:
         return any(marked.mark is Mark.PRODUCT for marked in part.marks)  # "paintball"
     names = any(marked.mark in (Mark.NAME, Mark.COMPANY) for marked in part.marks)
-    if names and part.act in (Act.AGENCY, Act.PERSONAL, Act.GREETING):
+    if names and part.act in (Act.AGENCY, Act.PERSONAL, Act.GREETING, Act.REFUSE):
         return True
     if Ask.COMPANY in draft.due and draft.message.word(part.end - 1) in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
@@ -186,4 +194,5 @@ def _is_plainly_no_correction(draft: Draft, part: Part) -> bool:
     marks = {marked.mark for marked in part.marks}
     answers = part.act is Act.INFORM and any(_ASKED_AS.get(mark) in draft.due for mark in marks)
     aside = part.chance(*_AMENDING, Act.NOTE) < _POSSIBLE / 3 and part.chance(part.act) >= LIKELY
+    aside &= part.act is not Act.WAIT or marks.isdisjoint(_ASKED_AS)
     return aside or (answers and not draft.corrects)

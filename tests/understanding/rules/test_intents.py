@@ -79,6 +79,7 @@ def test_a_quote_is_noted_beside_a_request_for_a_person():
         ("todos menos o último", Intent.PICK, ("barco",), ()),
         ("o de fado e pode fechar", Intent.DONE, ("fado",), ()),
         ("adiciona um passeio de balão", Intent.SEARCH, (), ()),
+        ("quero o do barco. pra 3", Intent.PICK, ("barco",), ()),
         ("quanto custa o segundo?", Intent.SIDE_QUESTION, (), ()),
         ("somos 2 adultos", Intent.INFORM, (), ()),
     ],
@@ -133,6 +134,11 @@ def test_a_place_is_dropped_or_replaced(text, asks, dropped, given):
     reading = read(text, asks, destination="Paris", extra_destinations=("Roma", "Carrancas"))
     assert (reading.dropped_places, reading.corrects) == (dropped, True)
     assert (reading.values.destination, reading.values.extra_destinations) == given
+
+
+@pytest.mark.parametrize("text", ["só o barco, tira o fado", "tira o fado, vou só pra Lisboa"])
+def test_a_removal_takes_out_only_what_it_names(text):
+    assert read(text, "products", shown=CARDS, chosen=CARDS[::2]).remove == ("fado",)
 
 
 def test_giving_up_a_day_keeps_the_place():

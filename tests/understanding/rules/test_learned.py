@@ -40,9 +40,9 @@ def test_the_reader_gives_back_the_acts_of_its_examples():
     assert right / len(sample) > 0.9
 
 
-def test_a_new_example_teaches_a_wording_and_training_repeats_exactly(tmp_path):
-    new = parse("faz a zumbaia com o [name Kléber] aí", "offer", "person")
-    examples = [*EXAMPLES[::60], new]
+def test_a_few_examples_teach_a_wording_and_training_repeats_exactly(tmp_path):
+    lines = ("faz a zumbaia pra mim", "quero a zumbaia", "cadê a zumbaia aí", "só na zumbaia")
+    examples = [*EXAMPLES[::60], *(parse(line, "any", "person") for line in lines)]
     for folder in ("first", "second"):
         train(examples, tmp_path / folder)
     parts = parts_read(LearnedReader(tmp_path / "first"), parse("faz a zumbaia aí", "offer", "no"))

@@ -64,6 +64,19 @@ def test_refusing_a_value_that_is_due_keeps_the_one_given(refusal, intent):
     assert (reading.intent, reading.values.email) == (intent, "bia@example.com")
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("não é para uma agência não, é pessoal", "viajante"),
+        ("não sou de agência", "viajante"),
+        ("não é pessoal, é pra empresa", "agencia"),
+        ("não é agência, é empresa", "agencia"),
+    ],
+)
+def test_a_denial_turns_the_account_type_round(text, kind):
+    assert read(text, "account_type").values.account_type == kind
+
+
 def test_having_something_else_is_not_having_an_account():
     assert values("olha, tenho labirintite, preciso de ajuda", "has_account email") == {}
 

@@ -49,8 +49,12 @@ def test_answers_joined_by_commas_are_each_read(slots):
 
 @pytest.mark.parametrize("intent", [Intent.SEARCH, Intent.PLAN])
 def test_an_opening_gives_its_destination(intent):
-    found = {text: fold(str(read(text).values.destination)) for text in WORDINGS[intent]}
-    assert found == {text: fold(place) for text, place in WORDINGS[intent].items()}
+    verdicts = []
+    for text, place in WORDINGS[intent].items():
+        found, unsure = (reading := read(text)).values.destination, "destination" in reading.unsure
+        right = fold(found or "") == fold(place)
+        verdicts.append((text, "right" if right else "asked" if unsure or not found else "wrong"))
+    check(verdicts)
 
 
 def test_the_many_ways_to_accept_an_offer():

@@ -98,7 +98,9 @@ class LearnedReader:
         subjects = {SUBJECTS.get(word) for word in words[part.start : part.end]}
         if subjects >= {"flights", "lodging"} and part.act.startswith(("flights", "lodging")):
             chance = 0.1
-        elif "staff" in subjects and part.act in REQUESTS:
+        elif (
+            "staff" in subjects or "tenho" in words[part.start : part.end]
+        ) and part.act in REQUESTS:
             chance = 0.6  # "que um vendedor me ligue | para fazer um orçamento"
         best = [part]
         inside = {at for marked in marks for at in range(marked.start + 1, marked.end)}
