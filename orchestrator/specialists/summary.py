@@ -139,6 +139,8 @@ def id_lines(envelope: Envelope, brand: str) -> list[str]:
     if account.agency and account.agency.presence is not account.user.presence:
         user, agency = _ACCOUNT["user"][account.user.presence], _ACCOUNT["agency"]
         lines += line("records", f"{user}; {agency[account.agency.presence]}")
+    elif envelope.slots.has_account and account.user.presence is Presence.NEW:
+        lines += line("records", _ACCOUNT["claimed"])
     for label, match, verified in matches:
         if match and match.id:
             text = match.id if verified else _ACCOUNT["unverified_id"].format(id=match.id)

@@ -148,7 +148,7 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
         return answer or Intent.INFORM, None
     if Ask.HAS_ACCOUNT in draft.due and _is_said_again(draft):
         return Intent.UNKNOWN, None
-    if draft.message.says("trip.lacks_it") and not draft.due.isdisjoint((Ask.CNPJ, Ask.PHONE)):
+    if _lacks_what_is_due(draft):
         return Intent.DONT_KNOW, None
     if topic:
         return Intent.SIDE_QUESTION, None
@@ -181,7 +181,7 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     yes = draft.chance(Act.YES, Act.OK, Act.DONE, *([Act.PERSON] * offered))
     no = draft.chance(Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
     words = draft.message.words
-    yes = 1.0 if words[:2] == ["sim", ","] else yes
+    yes = 1.0 if words[:2] in (["sim", ","], ["sim", "."]) else yes
     hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
@@ -227,7 +227,13 @@ def _wish(draft: Draft) -> Intent | None:
     return None
 
 
+def _lacks_what_is_due(draft: Draft) -> bool:
+    return not draft.due.isdisjoint((Ask.CNPJ, Ask.PHONE)) and draft.message.says("trip.lacks_it")
+
+
 def _topic(draft: Draft) -> Topic | None:
+    if _lacks_what_is_due(draft):
+        return None
     for part in draft.parts:
         if part.chance(*_TOPICS) >= LIKELY and part.chance(Act.MAY_I_ASK, Act.UPSET) < LIKELY:
             act = max(_TOPICS, key=part.chance)

@@ -107,7 +107,7 @@ def test_diff_ignores_comments_and_finds_changed_rows_and_code(trip, repository)
     edit(guards, "Intent.GOODBYE", "Intent.THANKS")
     machine = repository / "states" / "machine.py"
     edit(machine, "says.says_goodbye, to=ended", "says.says_goodbye, to=relaying")
-    edit(machine, "on(ended, Interrupted,", "on(ended, Searched,")
+    edit(machine, "on(ended, FileAttached,", "on(ended, Searched,")
     status, text = trip("--diff", "HEAD")
     assert status == 0
     assert "1 added, 1 removed" in text

@@ -40,7 +40,7 @@ DOUBT = PendingIssue(IssueKind.COMMERCIAL_DOUBT, "tem comissão?")
                 reason=Reason.CUSTOM_TOUR,
                 chosen=(Product("1", "Jipe", "Göreme"), Product("2", "Jantar", "Göreme")),
             ),
-            f"Quer um tour personalizado {TRIP}: Jipe, Jantar",
+            f"Quer um tour personalizado {TRIP}: passeio de balão, Jipe, Jantar",
         ),
         (
             replace(BARE, moment=Moment.M4, reason=Reason.QUOTE, issue=DOUBT),

@@ -74,14 +74,18 @@ def read_answers(draft: Draft) -> None:
             )
             if chance >= LIKELY or (leans and chance > 2 * rival and slot not in draft.values):
                 _give(draft, part, slot, value, chance)
-    _read_a_denied_type(draft)
+    _read_the_types_own_words(draft)
 
 
-def _read_a_denied_type(draft: Draft) -> None:
-    """In "não é agência, é pessoal" a denial decides, which the classifier weighs badly."""
+def _read_the_types_own_words(draft: Draft) -> None:
+    """In "não é agência, é pessoal" one word decides, which the classifier weighs badly."""
+    message, kinds = draft.message, [SUBJECTS.get(word) for word in draft.message.words]
+    opens = Ask.ACCOUNT_TYPE in draft.due and message.word(1) in ",-." and "denial" not in kinds
+    if opens and "account_type" not in draft.values:  # "pessoal, Ana Lima, 11 9..."
+        types = {"private": AccountType.TRAVELLER, "business": AccountType.AGENCY}
+        draft.give("account_type", types.get(SUBJECTS.get(message.word(0), "")))
     if draft.chance(Act.PERSONAL, Act.AGENCY) < LIKELY:
         return
-    message, kinds = draft.message, [SUBJECTS.get(word) for word in draft.message.words]
     for kind, value in (("business", AccountType.TRAVELLER), ("private", AccountType.AGENCY)):
         denied = [at for at, each in enumerate(kinds) if each == kind]
         if denied and all(message.before(at, "trip.is_not") for at in denied):
@@ -122,7 +126,9 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
     if value is AccountType.AGENCY and not sure and slot not in draft.values:
         # A mistake here would demand a CNPJ of somebody who has none.
         draft.unsure.update({slot} if known else ())
-    elif slot in draft.due or (slot in draft.asks and known != value and slot in BOOKINGS):
+    elif slot in draft.due or (
+        slot in draft.asks and known != value and _names_it(draft, part, slot)
+    ):
         # Whether there is an account changes no field of the Case, so it is never confirmed.
         draft.give(slot, value, sure=sure or slot == "has_account")
     elif sure or (
@@ -144,6 +150,11 @@ def _leans_that_way(draft: Draft, part: Part, value: object) -> bool:
     if value is AccountType.AGENCY:
         return "denial" not in kinds and not {"agente", "agencia"}.isdisjoint(words)
     return value is Booked.NO and "denial" in kinds
+
+
+def _names_it(draft: Draft, part: Part, slot: str) -> bool:
+    words = draft.message.words[part.start : part.end]
+    return _SUBJECT_OF.get(slot, "") in map(SUBJECTS.get, words)
 
 
 def _only_stresses(draft: Draft, part: Part) -> bool:

@@ -99,6 +99,8 @@ class Count:
         after, last = self._word(at + 1), self._groups[-1] if self._groups else None
         if count is None and self._word(at - 2) in ("do", "da") and before in WORDS["owner"]:
             return  # "aniversário do meu filho"
+        if count is None and kind == "anyone":
+            return  # "os pax chegam dia 2"
         if kind == "speaker":
             if all(group.kind != kind for group in self._groups) and before not in WORDS["among"]:
                 self._groups.append(_Group(kind, 1, word, self._is_added(at)))

@@ -75,6 +75,9 @@ def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
         return None
     if message.before(start, "trip.and_in") and not everyday:
         return Act.BROWSE
+    exact = {marked.mark for marked in part.marks if (marked.start, marked.end) == span}
+    if Mark.PRODUCT in exact and not everyday and part.act is Act.SEARCH:
+        return part.act  # a town is no tour
     first = _LEADS.issuperset(message.words[:start])
     if first and not message.is_word(end) and (asked or end == len(message.words)):
         plain = not everyday or (asked and part.chance(*_SMALL_TALK) < LIKELY)
@@ -207,10 +210,12 @@ def _place(draft: Draft, places: Places, span: Span) -> tuple[Place | None, bool
     said = message.word(span.start - 1)
     preposition = said if said in _PREPOSITIONS else None
     if place := places.named(typed):
-        alone = message.stands_alone(*span) and not message.is_word(span.start - 2)
+        led = said in (*_PREPOSITIONS, "para", "a", "o", "de") or (
+            message.is_word(span.start - 1) and not draft.corrects
+        )
         well_known = Ask.DESTINATION in draft.due and place.preposition is not None
         place = place._replace(preposition=place.preposition or preposition)
-        return place, well_known or not (place.ambiguous and alone)
+        return place, well_known or led or not place.ambiguous
     town = Span(span.start, span.end - 1)
     if len(words) > 1 and words[-1] in _STATES and places.named(message.typed(*town)):
         return _place(draft, places, town)
@@ -226,7 +231,9 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
     known, dropped = draft.known, draft.dropped_places
     if draft.corrects and len(stops) > 1:
         stops = [stop for stop in stops if stop.place.name not in known.places] or stops
-    sure = all(stop.sure for stop in stops)
+    sure = all(
+        stop.sure or (stop.place.name in known.places and stop.place.preposition) for stop in stops
+    )
     requests = any(part.act is Act.SEARCH for part in draft.parts)
     # Beside a figure or a transfer, a town is where somebody lives or passes through.
     words, before = draft.message.words, draft.message.word(stops[0].span.start - 1)
@@ -237,6 +244,7 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
         (requests and not aside) or corrects or draft.browsing or Ask.DESTINATION in draft.due
     )
     told = not known.destination or stops[0].extra or before == "para"
+    expected &= sure or words[0] != "sim" or not known.destination
     if not (expected or (sure and told and not aside)):
         return
     replaces_the_first = known.destination in dropped

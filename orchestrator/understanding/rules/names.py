@@ -89,7 +89,8 @@ def read_names(draft: Draft) -> None:
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
                 message.take(*span)
-        if not draft.corrects:  # "sou o Edu, Eduardo Lima": the fullest is the name
+        nickname = candidates and candidates[0].end - candidates[0].start == 1
+        if nickname and not draft.corrects:  # "sou o Edu, Eduardo Lima"
             candidates.sort(key=lambda each: each.start - each.end)
         draft.settle(slot, candidates)
 

@@ -6,7 +6,7 @@ goes, because a swap or a "menos" turns within a few words.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from orchestrator.catalog.words import split
@@ -23,6 +23,7 @@ _POSSIBLE = 0.01
 _BESIDE_A_NAME = (FILLER - {"nao", "sem"}).union(
     VAGUE, ["faltou"], (w for w in SUBJECTS if SUBJECTS[w] == "adds")
 )
+_ALL_RIGHT = ("bem", "certo", "ok", "bom")  # "tudo bem"
 _MOST_PHRASES = 10
 
 
@@ -184,13 +185,15 @@ class _Editor:
     def _unnamed(self, words: Sequence[str]) -> dict[str, bool]:
         """Either "todos", or "esse" where only one can be meant."""
         listed = self._cards if self._way == "adds" else self._chosen
-        every = any(POINTERS.get(word) == "all" for word in words)
+        plain = all(word in KNOWN for word in words if word.isalpha())
+        pairs = pairwise((*words, ""))
+        every = plain and any(POINTERS.get(a) == "all" and b not in _ALL_RIGHT for a, b in pairs)
         if (
             not {"faltam", "outros", "restantes", "demais"}.isdisjoint(words)
             and self._way == "adds"
         ):
             return {product.id: True for product in listed if product not in self._chosen}
-        vague = all(word in KNOWN and word not in THINGS for word in words if word.isalpha())
+        vague = plain and THINGS.isdisjoint(words)
         that = not {"esse", "essa", "este", "esta", "desse", "dessa"}.isdisjoint(words)
         if every or (len(listed) == 1 and (that or (vague and not any(map(str.isdecimal, words))))):
             return {product.id: self._way == "adds" for product in listed}

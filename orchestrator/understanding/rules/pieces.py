@@ -1,5 +1,6 @@
 """A value that comes in several messages: "Lia", "Prado"; "21", "98765-4321"."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from orchestrator.catalog.words import split
@@ -14,6 +15,7 @@ from states.merging import merge
 from states.slots import Ask, Slots, slots_asked_by
 
 _MOST_WORDS = 16
+_LOCAL_NUMBER = re.compile(r"9? ?[0-9]{4}[ -]?[0-9]{4}")
 _LONGEST = 200
 _CHECKED = (Ask.PHONE, Ask.CNPJ, Ask.EMAIL)
 _JOINED = (*_CHECKED, Ask.NAME, Ask.COMPANY, Ask.START_DATE, Ask.TRAVELLERS)
@@ -69,7 +71,7 @@ def _joined_texts(draft: Draft, ask: Ask) -> Iterator[str]:
             yield "".join(texts)
         elif ask is Ask.PHONE and len(texts) == 2:
             area_code = [word for word in draft.message.words if len(word) == 2 and word.isdigit()]
-            yield " ".join((*area_code[:1], texts[0]))
+            yield _LOCAL_NUMBER.sub(f"{''.join(area_code[:1])} \\g<0>", texts[0], 1)
 
 
 def _take(draft: Draft, joined: Draft, ask: Ask) -> bool:

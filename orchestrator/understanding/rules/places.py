@@ -89,7 +89,7 @@ class Places:
     def mistyped(self, typed: str) -> Place | None:
         """The one place that is a slip of the finger away. Short names are too alike to tell."""
         spelling = key(typed)
-        if len(spelling) < 6 or gazetteer().words.issuperset(spelling.split()):
+        if len(spelling) < 5 or gazetteer().words.issuperset(spelling.split()):
             return None
         sizes = range(len(spelling) - 1, len(spelling) + 2)
         choices = [name for size in sizes for name in self._alike.get((spelling[0], size), ())]

@@ -2,10 +2,13 @@
 
 from itertools import count, takewhile
 
+from rapidfuzz.distance import OSA
+
 from orchestrator.understanding.parts import Act, Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.places import listed_names
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE
 from states.slots import AND_ALSO
 
@@ -44,13 +47,18 @@ def read_product(draft: Draft) -> None:
     for span in (spans or _unmarked(draft)[:1])[:_MOST]:
         words = message.words[span.start : span.end]
         listed = not names or "e" in message.words[max(0, span.start - 2) : span.start]
-        if listed and not all(word in VAGUE or word in FILLER for word in words):
+        if listed and not all(map(_is_vague, words)):
             typed = message.typed(*span)[:_LONGEST]
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed
             names.append(typed[0].lower() + typed[1:] if opens else typed)
             message.take(*span)
     draft.give("product", AND_ALSO.join(names) or None)
+
+
+def _is_vague(word: str) -> bool:
+    mistyped = word not in KNOWN and OSA.distance(word.rstrip("s"), "passeio") <= 2
+    return mistyped or word in VAGUE or word in FILLER
 
 
 def _untaken(message: Message, start: int, end: int) -> Span:

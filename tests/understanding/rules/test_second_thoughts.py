@@ -69,12 +69,24 @@ def test_refusing_a_value_that_is_due_keeps_the_one_given(refusal, intent):
     [
         ("não é para uma agência não, é pessoal", "viajante"),
         ("não sou de agência", "viajante"),
+        ("pessoal, Isabela Freitas, 11 98181-7171", "viajante"),
         ("não é pessoal, é pra empresa", "agencia"),
         ("não é agência, é empresa", "agencia"),
     ],
 )
-def test_a_denial_turns_the_account_type_round(text, kind):
+def test_the_account_types_own_words_decide_it(text, kind):
     assert read(text, "account_type").values.account_type == kind
+
+
+def test_a_town_is_never_the_product():
+    assert (
+        read("queria algo com motorista, passando por San Gimignano e Siena").values.product
+        != "Siena"
+    )
+
+
+def test_a_mistyped_word_for_tours_is_no_product():
+    assert read("ola qro ver pasieos em paris").values.product is None
 
 
 def test_having_something_else_is_not_having_an_account():
