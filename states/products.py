@@ -9,16 +9,44 @@ MOST_CHOSEN = 30
 
 
 @dataclass(frozen=True, slots=True)
+class Facts:
+    """The catalogue's cells, as the shop typed them. An empty one is unknown."""
+
+    child_price: str = ""
+    price_unit: str = ""
+    duration: str = ""
+    includes: str = ""
+    excludes: str = ""
+    min_age: str = ""  # empty is no limit
+    meeting_point: str = ""
+    times: str = ""
+    days: str = ""
+    languages: str = ""
+    cancellation: str = ""
+    accessibility: str = ""
+    bring: str = ""
+    tags: str = ""
+
+
+NO_FACTS = Facts()
+
+
+@dataclass(frozen=True, slots=True)
 class Product:
     id: str
     name: str
     destination: str
     type: str = ""
-    price: Decimal | None = None  # per person; None is "unpriced"
+    price: Decimal | None = None  # what is charged, so a sale's price; None is "unpriced"
     currency: str = "BRL"
     description: str = ""
     url: str = ""
     image: str = ""
+    full_price: Decimal | None = None  # the usual price, during a sale
+    child_price: Decimal | None = None  # only when the cell holds one amount
+    per_group: bool = False  # otherwise the price is per person
+    group_size: int | None = None  # the most people that a group's price covers
+    facts: Facts = NO_FACTS
 
 
 @dataclass(frozen=True, slots=True)
