@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from orchestrator.money import format_money, totals
+from orchestrator.money import cost, format_money, totals
 from states.products import Product
 
 
@@ -29,4 +29,33 @@ def test_totals_are_exact_and_kept_apart_by_currency():
         (None, "USD"),
     ]
     products = [Product("1", "Tour", "Roma", price=price, currency=code) for price, code in prices]
-    assert totals(products, 3) == {"BRL": Decimal("0.90"), "EUR": Decimal(15)}
+    assert totals(products, 2, 1) == {"BRL": Decimal("0.90"), "EUR": Decimal(15)}
+
+
+def tour(price, **more):
+    return Product("1", "Tour", "Roma", price=price and Decimal(price), **more)
+
+
+@pytest.mark.parametrize(
+    ("product", "amount"),
+    [
+        (tour(100), 300),
+        (tour(100, child_price=Decimal(40)), 240),
+        (tour(100, child_price=Decimal(0)), 200),
+        (tour(100, child_price=Decimal(120)), 320),  # a children's park
+        (tour(70, full_price=Decimal(100), child_price=Decimal(80)), 210),
+        (tour(70, full_price=Decimal(100), child_price=Decimal(50)), 190),
+        (tour(None, child_price=Decimal(40)), None),
+    ],
+)
+def test_two_adults_and_a_child(product, amount):
+    assert cost(product, 2, 1) == amount
+
+
+@pytest.mark.parametrize(
+    ("size", "adults", "children", "amount"),
+    [(8, 8, 0, 1800), (8, 7, 2, 3600), (8, 16, 0, 3600), (8, 0, 0, 1800), (None, 30, 2, 1800)],
+)
+def test_a_groups_price_is_charged_once_for_each_group(size, adults, children, amount):
+    boat = tour(1800, per_group=True, group_size=size, child_price=Decimal(50))
+    assert cost(boat, adults, children) == amount

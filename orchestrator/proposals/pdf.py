@@ -205,7 +205,7 @@ def _row(product: Product, travellers: int | None) -> list[object]:
 
 def _totals(proposal: MakeProposal) -> list[Flowable]:
     slots = proposal.slots
-    sums = totals(proposal.products, slots.travellers or 1)
+    sums = totals(proposal.products, slots.travellers or 1, 0)
     label = _WORDS["totals"]["party" if slots.travellers else "per_person"]
     flowables: list[Flowable] = []
     if sums:
