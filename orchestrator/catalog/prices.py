@@ -8,27 +8,32 @@ from typing import Any
 
 from babel.numbers import get_currency_precision, is_currency
 
-from orchestrator.catalog.tables import cell_text
+from orchestrator.catalog.cells import cell_text
+from orchestrator.catalog.layout import spaced
 from orchestrator.text import fold
 
 _CURRENCIES = {
     name: code
     for code, names in {
         "BRL": ("r$", "real", "reais"),
-        "USD": ("us$", "u$", "u$s", "dolar", "dolares"),
+        "USD": ("us$", "u$", "u$s", "u$d", "dolar", "dolares", "dollar", "dollars"),
         "EUR": ("€", "euro", "euros"),
         "GBP": ("£", "libra", "libras"),
     }.items()
     for name in names
 }
+# "Sol e Mar", "Top", "All" and "Cup" are words first, so in running text only these are codes.
+_COMMON_CODE = re.compile(
+    "brl|usd|eur|gbp|ars|clp|uyu|pyg|cop|pen|bob|mxn|cad|aud|nzd|chf|jpy|cny|aed|zar|thb"
+)
+_OTHER_DOLLARS = {"canad": "CAD", "austral": "AUD", "neozel": "NZD"}
+_PESOS = {"argentin": "ARS", "chilen": "CLP", "urugua": "UYU", "colombi": "COP", "mexican": "MXN"}
 _UNPRICED = re.compile(
     r"(r\$ ?)?[-–—]*|n/?[ad]|null|(preco |valor )?(sob (consulta|orcamento|cotacao)"
     r"|(a )?(consultar|combinar|definir|confirmar)|consulte(-nos)?)[.!]?"
+    r"|(price )?(on|upon) (request|application)|poa|tb[acd]"
 )
-_PER_PERSON = re.compile(
-    r"((por |p?/ ?|per )(pessoa|pax|adulto|person)|\bp\.?p\.?)$", re.IGNORECASE
-)
-_FREE = re.compile(r"gratis|gratuit[oa]|free")
+_FREE = re.compile(r"gratis|gratuit[oa]|free( of charge)?|cortesia|isent[oa]|nao pagam?|sem custo")
 _PRICE = re.compile(r"([^\d.,(−-]*)(\d(?:[\d.,' ’]*\d)?)([^\d.,)−-]*)")
 _LONE_MARK = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # 1.250: a thousand or one?
 _AMOUNT = re.compile(
@@ -44,6 +49,25 @@ def currency_code(text: str) -> str | None:
     return code if is_currency(code) else None
 
 
+def currencies_in(text: str) -> list[str]:
+    """Those that a header or a title names. "$" and "pesos" stand for one that is not said."""
+    found: dict[str, str] = {}
+    words = re.findall(r"(?:\b[a-z]{1,2})?\$[sd]?|[€£]|[a-z]+", spaced(text))
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        kinds = _PESOS if word == "pesos" else _OTHER_DOLLARS if word[:3] == "dol" else {}
+        if code := next((kinds[start] for start in kinds if following.startswith(start)), None):
+            found[code] = code
+        elif word in _CURRENCIES or _COMMON_CODE.fullmatch(word) or "$" in word or word == "pesos":
+            found.setdefault(currency_code(word) or word, word.upper())
+    if len(found) > 1:
+        found.pop("$", None)
+    return list(found.values())
+
+
+def is_free(text: str) -> bool:
+    return _FREE.fullmatch(fold(text)) is not None
+
+
 def thousands_marks(prices: Iterable[Any]) -> str:
     """Which of "." and "," groups thousands, going by the prices that can be read only one way."""
     decimal_marks = set()
@@ -57,7 +81,7 @@ def thousands_marks(prices: Iterable[Any]) -> str:
 def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None, str]:
     """The amount and its currency. `stated` is the currency that the row or the header names."""
     currency = currency_code(stated) if stated else None
-    if stated and not currency:
+    if stated not in ("", "$") and not currency:
         raise ValueError(f"unknown currency {stated!r}; use a code such as BRL")
     text = cell_text(value)
     if stated == "R$":  # as it does before an amount
@@ -66,12 +90,14 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
         amount = Decimal(text)
     elif _UNPRICED.fullmatch(fold(text)):
         return None, currency or "BRL"
-    elif _FREE.fullmatch(fold(text)):
+    elif is_free(text):
         amount = Decimal(0)
     else:
         amount, currency = _parse_text(text, currency, thousands)
     if not (amount.is_finite() and 0 <= amount < _TOO_MUCH):
         raise ValueError(f"the price {text!r} is out of range")
+    if stated == "$" and not currency:
+        raise ValueError(f"the price {text!r} does not say which $; write R$, US$ or a code")
     currency = currency or "BRL"
     # A formula's result is rounded as the spreadsheet shows it.
     places = max(2, get_currency_precision(currency))
@@ -83,7 +109,7 @@ def _parse_text(text: str, currency: str | None, thousands: str) -> tuple[Decima
     number = parts and _AMOUNT.fullmatch(parts[2])
     if not (parts and number):
         raise ValueError(f"the price {text!r} is not an amount such as 1.250,50")
-    sign = _PER_PERSON.sub("", (parts[1] + parts[3]).strip()).strip()
+    sign = (parts[1] + parts[3]).strip()
     if sign == "$":
         if currency in (None, "EUR", "GBP"):
             raise ValueError(f"the price {text!r} does not say which $; write R$, US$ or a code")

@@ -8,18 +8,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
-from orchestrator.text import fold
+from orchestrator.catalog.cells import cell_text, code_text, identifier, was_rounded
+from orchestrator.catalog.layout import Layout, columns
+
+__all__ = [
+    "BadFile", "Layout", "Problem", "Row", "Table", "cell_text", "code_text", "columns",
+    "identifier", "read_table", "was_rounded",
+]  # fmt: skip
 
 MOST_BYTES = 200_000_000
 _HEADER_WITHIN = 30  # rows
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Row = Mapping[str, Any]
@@ -40,18 +44,6 @@ class Problem:
         return f"{self.unit} {self.number}: {self.cause}"
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The columns of one kind of file."""
-
-    headers: Mapping[str, Sequence[str]]  # for each field, patterns for its header, best first
-    required: Sequence[Sequence[str]]  # one field of each group
-
-    def missing(self, fields: Iterable[str]) -> list[str]:
-        present = set(fields)
-        return [" or ".join(group) for group in self.required if present.isdisjoint(group)]
-
-
 @dataclass
 class Table:
     unit: str = "line"
@@ -60,56 +52,6 @@ class Table:
 
     def report(self, number: int, cause: object) -> None:
         self.problems.append(Problem(number, self.unit, str(cause)))
-
-
-@lru_cache(maxsize=256)
-def columns(layout: Layout, headers: tuple[str, ...]) -> dict[str, str]:
-    """The header that holds each field."""
-    plain = [(_plain_header(header), header) for header in headers]
-    found = {}
-    for name, patterns in layout.headers.items():
-        for pattern in patterns:
-            hits = [header for text, header in plain if re.fullmatch(pattern, text)]
-            if len(hits) > 1:
-                raise ValueError(f"columns {hits[0]!r} and {hits[1]!r} both look like {name}")
-            if hits:
-                found[name] = hits[0]
-                break
-    return found
-
-
-def _plain_header(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    return " ".join(re.findall(r"[a-z0-9]+", fold(re.sub(r"\(.*\)", "", spaced))))
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return " ".join((value if value.isprintable() else _INVISIBLE.sub("", value)).split())
-    if isinstance(value, float) and value.is_integer():  # 7.0 is the id 7
-        return str(int(value))
-    if isinstance(value, list | dict):
-        raise ValueError("a value is a list or an object, where text is expected")
-    return "" if value is None else str(value)
-
-
-def code_text(value: Any) -> str:
-    """Exports write ="007" to keep a spreadsheet from dropping the zeros."""
-    text = cell_text(value)
-    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
-
-
-def was_rounded(code: str) -> bool:
-    return re.fullmatch(r"\d([.,]\d+)?E\+\d+", code, re.IGNORECASE) is not None
-
-
-def identifier(value: Any) -> str:
-    text = code_text(value)
-    if not text:
-        raise ValueError("the id is empty")
-    if was_rounded(text):
-        raise ValueError(f"the id {text} was rounded by a spreadsheet; format the column as text")
-    return text
 
 
 def read_table(path: Path, layout: Layout) -> Table:
@@ -188,12 +130,7 @@ def _read_csv(text: str, layout: Layout) -> Table:
 
 
 def _missing(cells: Sequence[Any], layout: Layout) -> list[str]:
-    plain = [_plain_header(cell_text(cell)) for cell in cells]
-    return layout.missing(
-        name
-        for name, patterns in layout.headers.items()
-        if any(re.fullmatch(pattern, text) for pattern in patterns for text in plain)
-    )
+    return layout.missing(layout.fields(map(cell_text, cells)))
 
 
 def _find_header(
