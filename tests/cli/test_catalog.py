@@ -7,7 +7,7 @@ SAMPLE = str(SAMPLES / "catalog.csv")
 def test_it_summarises_and_searches(capsys):
     assert main(["catalog", SAMPLE, "helicóptero no Rio"]) == 0
     out = capsys.readouterr().out
-    assert out.startswith("102 products, 5 unpriced\n")
+    assert out.startswith("104 products, 5 unpriced\n")
     assert out.endswith(
         "RIO-06  Helicóptero sobre a orla e o Cristo | Rio de Janeiro | R$ 1.250,50\n"
     )
