@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import product
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from orchestrator.app import Parts, assemble
+from orchestrator.app import Parts
 from orchestrator.catalog.search import LocalCatalog
 from orchestrator.clock import LOCAL_ZONE, Clock, ManualClock
 from orchestrator.core import Core
-from orchestrator.demo import NOBODYS_NUMBER
 from orchestrator.demo.agentforce import Simulator
-from orchestrator.demo.hosting import hosted
 from orchestrator.evaluation.actor import Actor
 from orchestrator.evaluation.confirming import View
 from orchestrator.evaluation.customers import Customer
+from orchestrator.evaluation.stage import staged
 from orchestrator.evaluation.ways import Way
 from orchestrator.recap import noted
 from orchestrator.understanding.model.completer import (
@@ -50,24 +48,15 @@ async def play(
     completer: Completer | None,
     ways: Sequence[Way] = (Way.COOPERATIVE,),
 ) -> list[Played]:
-    """No setting of the caller's is read, so neither a real database nor a real org is touched."""
     clock = ManualClock(Clock().now())
     model = WatchedCompleter(completer) if completer else None
-    simulator = Simulator(clock)
-    with TemporaryDirectory(prefix="trip-eval-") as directory:
-        async with hosted(simulator.app) as url:
-            environ = simulator.environ(url) | {
-                "TRIP_DATABASE_URL": f"sqlite:///{directory}/eval.db",
-                "TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER,
-            }
-            core = assemble(environ, Parts(clock, (LocalCatalog([]), None), model))
-            results = [Played(customer, way) for customer, way in product(customers, ways)]
-            async with core.running():
-                for number, played in enumerate(results):
-                    noon = datetime.combine(played.customer.today, time(12), LOCAL_ZONE)
-                    clock.advance(noon - clock.now())
-                    simulator.reset()
-                    await _converse(core, simulator, model, f"e{number}", played)
+    results = [Played(customer, way) for customer, way in product(customers, ways)]
+    async with staged(Parts(clock, (LocalCatalog([]), None), model), {}) as (core, simulator):
+        for number, played in enumerate(results):
+            noon = datetime.combine(played.customer.today, time(12), LOCAL_ZONE)
+            clock.advance(noon - clock.now())
+            simulator.reset()
+            await _converse(core, simulator, model, f"e{number}", played)
     return results
 
 

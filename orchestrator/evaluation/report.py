@@ -32,11 +32,11 @@ def report(scores: Mapping[str, Score], model: str | None, with_dialogue: bool) 
     yield f"Way: {first}"
     yield from _totals(scores[first])
     yield ""
-    yield from _table([*zip(*_HEADINGS, strict=True), *(_row(*item) for item in scores.items())])
+    yield from table([*zip(*_HEADINGS, strict=True), *(_row(*item) for item in scores.items())])
     ways = [result for name, result in scores.items() if name != DISTURBED]
     if failed := sum(result.failed_model_calls for result in ways):
         calls = sum(result.model_calls for result in ways)
-        yield f"\nModel calls that failed: {_share(failed, calls)}; trip doctor says why"
+        yield f"\nModel calls that failed: {share(failed, calls)}; trip doctor says why"
 
 
 def _miss(miss: Miss, with_dialogue: bool) -> Iterator[str]:
@@ -62,18 +62,18 @@ def _fields(scores: Mapping[str, Score]) -> Iterator[str]:
     for field in next(iter(scores.values())).fields:
         counts = (each.fields[field][verdict] for each in scores.values() for verdict in VERDICTS)
         rows.append([field, *map(str, counts)])
-    return _table(rows)
+    return table(rows)
 
 
 def _totals(result: Score) -> Iterator[str]:
     fields = sum(result.totals.values())
-    yield f"Cases wholly right: {_share(result.wholly_right, result.customers)}"
-    yield f"Handed off: {_share(result.handed_off, result.customers)}"
+    yield f"Cases wholly right: {share(result.wholly_right, result.customers)}"
+    yield f"Handed off: {share(result.handed_off, result.customers)}"
     for verdict in VERDICTS:
-        yield f"Fields {verdict}: {_share(result.totals[verdict], fields)}"
+        yield f"Fields {verdict}: {share(result.totals[verdict], fields)}"
     yield f"Turns per conversation: {result.turns_per_conversation:.2f}"
     yield f"Model calls per conversation: {result.model_calls_per_conversation:.2f}"
-    yield f"Turns with no model call: {_share(result.turns_without_model, result.turns)}"
+    yield f"Turns with no model call: {share(result.turns_without_model, result.turns)}"
 
 
 def _row(name: str, result: Score) -> list[str]:
@@ -82,7 +82,7 @@ def _row(name: str, result: Score) -> list[str]:
     return [
         name,
         str(result.disturbed),
-        _share(result.wholly_right, result.customers),
+        share(result.wholly_right, result.customers),
         f"{wrong} ({wrong / fields:.1%})",
         f"{missing} ({missing / fields:.1%})",
         f"{result.repeats_per_customer:.2f}",
@@ -93,11 +93,11 @@ def _row(name: str, result: Score) -> list[str]:
     ]
 
 
-def _share(part: int, whole: int) -> str:
+def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.1%})"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
         yield "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()

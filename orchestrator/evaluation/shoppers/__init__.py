@@ -1,0 +1,1 @@
+"""Scoring how Trip sells one shop's catalogue."""
