@@ -8,7 +8,9 @@ from xml.sax.saxutils import escape
 
 from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Paragraph
@@ -17,6 +19,8 @@ from reportlab.platypus import Paragraph
 REGULAR, BOLD = "SourceSansPro-Regular", "SourceSansPro-Semibold"
 INK, MUTED, ACCENT = HexColor("#1c2b33"), HexColor("#566770"), HexColor("#0b5563")
 RULE, TINT = HexColor("#d5dee2"), HexColor("#edf5f6")
+MARGIN = 20 * mm
+WIDTH = A4[0] - 2 * MARGIN
 
 
 def _style(font: str, size: float, colour: Color, **more: Any) -> ParagraphStyle:
@@ -29,9 +33,13 @@ BRAND = _style(BOLD, 13, ACCENT, spaceAfter=10)
 TITLE = _style(BOLD, 26, INK)
 HEADING = _style(BOLD, 12, ACCENT, spaceBefore=20, spaceAfter=6)
 BODY = _style(REGULAR, 10.5, INK)
-QUOTED = _style(REGULAR, 10.5, INK, spaceAfter=4)
 STRONG = _style(BOLD, 11, INK)
+NAME = _style(BOLD, 11, INK, spaceBefore=12)
 SMALL = _style(REGULAR, 9, MUTED)
+FACT = _style(REGULAR, 9, INK)
+NOTE = _style(REGULAR, 9, MUTED, spaceAfter=2)
+SMALL_RIGHT = _style(REGULAR, 9, MUTED, alignment=TA_RIGHT)
+WORKING = _style(REGULAR, 9.5, INK, alignment=TA_RIGHT)
 LABEL = _style(BOLD, 9, ACCENT)
 LABEL_RIGHT = _style(BOLD, 9, ACCENT, alignment=TA_RIGHT)
 FIGURE = _style(REGULAR, 10.5, INK, alignment=TA_RIGHT)
@@ -63,5 +71,13 @@ def printable(text: str, longest: int) -> str:
 
 
 def paragraph(text: str, style: ParagraphStyle, longest: int = 400) -> Paragraph:
-    """The default length keeps a table's row within a page."""
     return Paragraph(escape(printable(text, longest)), style)
+
+
+def labelled(label: str, text: str, longest: int) -> Paragraph:
+    value = escape(printable(text, longest))
+    return Paragraph(f'<font name="{BOLD}">{escape(label)}:</font> {value}', FACT)
+
+
+def joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))

@@ -31,4 +31,4 @@ def sample_proposal(*ids):
         children=1,
     )
     products = tuple(sample_products()[each] for each in ids)
-    return MakeProposal(slots, products, ("Roteiro leve para uma família, com uma noite de fado.",))
+    return MakeProposal(slots, products, client="Família Andrade")
