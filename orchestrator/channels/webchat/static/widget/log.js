@@ -3,11 +3,29 @@
 const CLOCK = new Intl.DateTimeFormat("pt-BR", { timeStyle: "short" });
 const CALENDAR = new Intl.DateTimeFormat("pt-BR", { dateStyle: "short", timeStyle: "short" });
 const NEAR_END_PX = 120;
+const LONG_LABEL = 32;
 
 function timeOf(seconds) {
   const date = new Date(seconds * 1000);
   const format = date.toDateString() === new Date().toDateString() ? CLOCK : CALENDAR;
   return h("time", { datetime: date.toISOString() }, format.format(date));
+}
+
+// So that no line ends between "R$" and its figure.
+function wholeAmounts(text) {
+  return text.replace(/(\p{Sc}) (?=\d)/gu, "$1\u00a0");
+}
+
+function factOf({ label, value }) {
+  return h("div", { title: value }, h("dt", {}, label), " ", h("dd", {}, wholeAmounts(value)));
+}
+
+// Screen readers do not announce a strike-through, so words say which price is which.
+function priceOf({ price_text, full_price_text }) {
+  if (!full_price_text) return h("p", { class: "price" }, price_text);
+  const unseen = (text) => h("span", { class: "unseen" }, text);
+  const usual = h("s", {}, unseen(`${WORDS.usualPrice} `), full_price_text);
+  return h("p", { class: "price" }, usual, unseen(` ${WORDS.salePrice} `), price_text);
 }
 
 class Log {
@@ -137,7 +155,7 @@ class Log {
   row(author, text, at) {
     const name = h("p", { class: "author" }, h("b", {}, WORDS.authors[author]), " ", at && timeOf(at));
     // Each of Trip's lines is a paragraph. Other people's text is laid out as they wrote it.
-    const lines = author === "trip" ? text.match(/[^\n]+\n*/g) : [text];
+    const lines = author === "trip" ? wholeAmounts(text).match(/[^\n]+\n*/g) : [text];
     const spans = (lines ?? []).map((line) => h("span", { class: "line" }, ...withLinks(line)));
     const bubble = text && h("p", { class: "bubble" }, ...spans);
     return h("div", { class: `message ${author}` }, name, bubble);
@@ -145,7 +163,8 @@ class Log {
 
   action(action, text) {
     // The second click of a double click would land on whatever took the button's place.
-    return button("chip", action.label, ({ detail }) => detail < 2 && this.press(action, text));
+    const style = action.label.length > LONG_LABEL ? "chip long" : "chip";
+    return button(style, action.label, ({ detail }) => detail < 2 && this.press(action, text));
   }
 
   cards(cards) {
@@ -163,7 +182,7 @@ class Log {
     return h("div", { class: "carousel" }, strip, back, forth);
   }
 
-  card({ name, kind, destination, description, price_text, url, image, actions = [] }) {
+  card({ name, kind, destination, description, facts, url, image, actions = [], ...prices }) {
     const href = safeUrl(url, this.server);
     const src = safeUrl(image, this.server);
     const onerror = ({ target }) => target.remove();
@@ -180,7 +199,8 @@ class Log {
       h("p", { class: "kind" }, [kind, destination].filter(Boolean).join(" · ")),
       h("p", { class: "name" }, href ? link(href, name) : name),
       description && h("p", { class: "description" }, description),
-      h("p", { class: "price" }, price_text),
+      facts?.length && h("dl", { class: "facts" }, ...facts.map(factOf)),
+      priceOf(prices),
       ...buttons,
     );
   }

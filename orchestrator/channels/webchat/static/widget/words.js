@@ -17,6 +17,8 @@ const WORDS = {
   waiting: "Aguardando resposta",
   quickReplies: "Respostas rápidas",
   products: "Opções encontradas",
+  usualPrice: "De",
+  salePrice: "por",
   previous: "Opções anteriores",
   next: "Próximas opções",
   newTab: "Abre em outra aba",
