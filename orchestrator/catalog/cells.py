@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+UNCOMPUTED = "=?"  # stands for a formula whose result was not saved
+
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from orchestrator.catalog.cells import cell_text, shortened
 from orchestrator.catalog.layout import spaced
+from orchestrator.catalog.markup import plain_text
 
 LONGEST_FACT = 600
 _BLANK = re.compile(r"[-–—?]*|n/?[ad]|null|#(n/[ad]|ref!|value!|valor!)", re.IGNORECASE)
@@ -28,7 +29,7 @@ def fact_text(name: str, header: str, value: Any) -> str:
 def _text(name: str, header: str, value: Any) -> str:
     if isinstance(value, bool):
         return "Sim" if value else "Não"
-    text = cell_text(value)
+    text = plain_text(cell_text(value))
     if _BLANK.fullmatch(text):
         return ""
     if name in _UNITS and _NUMBER.fullmatch(text):

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.catalog.cells import cell_lines, cell_text
-from orchestrator.catalog.layout import Layout, candidates, columns
+from orchestrator.catalog.layout import Layout, candidates, columns, plain_header
+from orchestrator.catalog.markup import plain_lines
 from orchestrator.catalog.switches import allows_sale
 from orchestrator.catalog.tables import BadFile, Problem, Row, read_table
 from orchestrator.text import fold
@@ -40,6 +41,7 @@ LAYOUT = Layout(
         "active": ("ativ[oa]|active|publicad[oa]|published|status",),
     },
     required=(("question",), ("answer",)),
+    plain=lambda header: "" if "intern" in fold(header) else plain_header(header),
     lenient={"wordings"},
 )
 _LANGUAGES = {
@@ -90,7 +92,7 @@ def parse_entry(row: Row) -> Entry | None:
     if not allows_sale("active", headers.get("active", ""), cell_text(cells.get("active"))):
         return None
     question = _bounded("question", cell_text(cells.get("question")), LONGEST_QUESTION)
-    answer = _bounded("answer", cell_lines(cells.get("answer")), LONGEST_ANSWER)
+    answer = _bounded("answer", plain_lines(cell_lines(cells.get("answer"))), LONGEST_ANSWER)
     wordings = dict.fromkeys(
         _bounded("wording", wording, LONGEST_QUESTION)
         for header in candidates(LAYOUT, tuple(row)).get("wordings", ())

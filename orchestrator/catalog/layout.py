@@ -28,6 +28,9 @@ class Layout:
     required: Sequence[Sequence[str]]  # one field of each group
     plain: Callable[[str], str] = plain_header  # a header as the patterns see it
     lenient: Collection[str] = ()  # of two columns for such a field, the first is read
+    nests: Callable[[str], bool] | None = None  # whether a header may stand under a wider one
+    amounts: Collection[str] = ()  # fields in which a comma may mark the cents
+    numbers: Collection[str] = ()  # fields that may hold a bare number
 
     @cached_property
     def _patterns(self) -> list[tuple[str, int, re.Pattern[str]]]:

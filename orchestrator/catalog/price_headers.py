@@ -18,6 +18,11 @@ INTERNAL = re.compile(
     r"|operador\w*|operators?|b2b|wholesale|atacado|parceiros?|partners?|revend\w+|resellers?|trade"
     r"|margem|margin|markup|lucro|profit|repasse|intern[oa]s?|internal|confiden[ct]ia\w+)\b"
 )
+# The same in running text, where "agência" may be the shop itself and "sem custo" is free.
+NET_RATE = re.compile(
+    r"\b(net|nett|neto|(?<!sem )(?<!sem nenhum )custo|(?<!no )(?<!no extra )cost|comiss\w+"
+    r"|commission\w*|fornecedor\w*|supplier|b2b|wholesale|atacado)\b"
+)
 AGES = re.compile(
     r"(?:(?:de|dos|entre|from|ages?|aged) )?\d{1,2}(?: anos)? ?(?:a|aos|at[eé]|e|to|[-–]) ?\d{1,2}"
     r"(?: ?(?:anos|years?(?: old)?|yrs?))?"
@@ -30,15 +35,20 @@ _ROLES = {
     "sale": r"promo|promocao|promocional|promotion(al)?|oferta|offer|sale|special|discounted",
     "full": r"normal|regular|cheio|original|antigo|anterior|old|was|full|list|tabela|compare"
     r"|comparacao|comparativo|usual",
-    "selling": r"venda|final|publico|public|cliente|customer|consumidor|balcao|retail|selling|sell"
-    r"|pvp|rrp|rack|varejo|site|b2c",
+    "selling": r"venda|final|selling|sell",
+    "public": r"publico|public|cliente|customer|consumidor|balcao|retail|pvp|rrp|rack|varejo|b2c",
     "adult": r"adultos?|adults?|adt|inteira",
     "cents": r"cents|centavos|minor",
-    "harmless": rf"{PERSON}|{GROUP}|\d+|d[aeo]s?|por|per|p|para|em|in|a|o|ao|as|at|of|for|s|e"
-    r"|ate|up|to|max|anos|years|unitario|unit|units|base|padrao|standard|atual|current|vigente"
-    r"|vista|passeio|produto|servico|experiencia|atividade|pacote|tour|product|activity|variant"
-    r"|amount|value|investimento|pesos|chilenos|argentinos|americanos?|us|online|sugerido|ou|or",
+    "group": GROUP,
+    "qualified": rf"{PERSON}|\d+|unitario|unit|units|base|padrao|standard|atual|current|vigente"
+    r"|vista|pix|cartao|passeio|produto|servico|experiencia|atividade|pacote|tour|product|activity"
+    r"|variant|site|online|sugerido|partir|from|starting|compartilhado|shared",
+    "filler": r"d[aeo]s?|n[ao]|por|per|p|para|em|in|a|o|ao|as|at|of|for|s|e|ate|up|to|max|anos"
+    r"|years|ages?|yrs|amount|value|pesos|chilenos|argentinos|americanos?|us|ou|or",
 }
+_UNIT = re.compile(
+    rf"((\bpor |\bper |\bp?/ ?)({PERSON}|{GROUP})|\b(pessoa|person|pax|pp|grupo|group|casal))\b.*"
+)
 _WORD = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
 _PHRASES = {
     r"\b(com|c/) ?desconto|\bdiscount price|^(preco|valor) \W?por\W?$": "preco promo",
@@ -69,14 +79,17 @@ def price_header(header: str) -> PriceHeader | None:
     words = re.findall(r"[a-z]+|\d+", re.sub(r"\b[a-z]{1,2}\$[sd]?", " ", text))
     kinds = {_kind(word, header) for word in words}
     bare = "price" not in kinds and not currencies
+    named = _UNIT.search(text)
+    unit = read_unit(_closed(named[0])) if named else None
     if INTERNAL.search(text):
         return None if bare else PriceHeader("internal rate")
-    if None in kinds or len(currencies) > 1:
-        return PriceHeader("doubtful rate") if "price" in kinds else None
+    # "Valor da reserva" may be a deposit, and "Preço privativo" may be for each person.
+    if None in kinds or len(currencies) > 1 or ("group" in kinds and not unit):
+        return PriceHeader("doubtful rate") if "price" in kinds and "id" not in words else None
+    if "price" not in kinds and {"real", "libra", "bob", "pen", "cad", "cop"} & set(words):
+        return None
     if bare and not (kinds & {"child", "sale", "adult"} or {"venda", "pvp"} & set(words)):
         return None
-    named = re.search(rf"\b(por |per )?({PERSON}|{GROUP})\b.*", text)
-    unit = read_unit(named[0].strip(" )]")) if named else None
     role = _role(kinds, unit)
     if bare and role == "adult price" and {"adultos", "adults"} & set(words) and len(words) > 1:
         return None  # "Max adults" counts them
@@ -85,6 +98,17 @@ def price_header(header: str) -> PriceHeader | None:
     return PriceHeader(
         role, "".join(codes[:1]), "cents" in kinds, unit, ages[0] if ages else "", bare
     )
+
+
+def is_rate(header: str) -> bool:
+    """Whether it names an amount of money, for a customer or not."""
+    if len(header) > 60:
+        return False
+    return bool(price_header(header) or INTERNAL.fullmatch(spaced(header).strip()))
+
+
+def _closed(text: str) -> str:
+    return text.strip() if "(" in text else text.strip(" )]")
 
 
 def _kind(word: str, header: str) -> str | None:
@@ -100,9 +124,11 @@ def _kind(word: str, header: str) -> str | None:
 def _role(kinds: set[str | None], unit: Unit | None) -> str:
     if "child" in kinds:
         return "doubtful rate" if kinds & {"sale", "adult"} else "child price"
-    for kind in ("sale", "full", "selling"):
+    for kind in ("sale", "full", "selling", "public"):
         if kind in kinds:
             return f"{kind} price"
     if unit and unit.per_group:
         return "group price"
-    return "adult price" if "adult" in kinds or unit else "price"
+    if "adult" in kinds or unit:
+        return "adult price"
+    return "qualified price" if "qualified" in kinds else "price"

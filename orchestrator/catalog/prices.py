@@ -72,7 +72,7 @@ def thousands_marks(prices: Iterable[Any]) -> str:
     """Which of "." and "," groups thousands, going by the prices that can be read only one way."""
     decimal_marks = set()
     for price in prices:
-        parts = _PRICE.fullmatch(cell_text(price)) if isinstance(price, str) else None
+        parts = _PRICE.match(cell_text(price)) if isinstance(price, str) else None
         if parts and not _LONE_MARK.fullmatch(parts[2]) and (amount := _AMOUNT.fullmatch(parts[2])):
             decimal_marks.add(amount["mark"])
     return "".join(mark for mark in ".," if mark not in decimal_marks) if decimal_marks else ""

@@ -9,9 +9,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from babel.numbers import get_currency_precision
+
 from orchestrator.catalog.cells import cell_text
 from orchestrator.catalog.facts import fact_text
-from orchestrator.catalog.price_headers import AGES, PriceHeader, price_header
+from orchestrator.catalog.price_headers import AGES, NET_RATE, PriceHeader, price_header
 from orchestrator.catalog.prices import currency_code, is_free, parse_price
 from orchestrator.catalog.tables import Row
 from orchestrator.catalog.units import Unit, read_unit
@@ -25,6 +27,7 @@ _UNIT_AFTER = re.compile(
     re.IGNORECASE,
 )
 _WAS_NOW = re.compile(r"de:? (\D{0,4}[\d.,]*\d\D{0,6}?),? por:? (\D{0,4}\d.*)", re.IGNORECASE)
+_AMOUNT = re.compile(r"\W*[A-Z]{0,3}\W*\d[\d., ]*€?")
 _YES_OR_NO = re.compile(r"sim|nao|s|n|yes|no|true|false|verdadeiro|falso|x")
 _PER_CHILD = re.compile(r"(por |per |/ ?)(crian[cç]a|child|pessoa|person)|\bcada\b", re.IGNORECASE)
 _LEAST_SHARE = Decimal("0.3")  # of the price: under a bare "Promoção", less may be the discount
@@ -46,10 +49,19 @@ class Charge(NamedTuple):
     full: Decimal | None = None
 
 
+def with_sale_column(headers: dict[str, str], row: Row) -> dict[str, str]:
+    """The column "Preço por" holds a unit, or an amount when it follows "Preço de"."""
+    header = headers.get("price_unit", "")
+    if header and _header(header).role == "sale price" and _AMOUNT.fullmatch(str(row[header])):
+        rest = {name: each for name, each in headers.items() if name != "price_unit"}
+        return {"sale_price": header} | rest
+    return headers
+
+
 def read_charge(row: Row, headers: Mapping[str, str], file: Conventions) -> Charge:
     """Raise ValueError with the cause."""
     stated = cell_text(row[headers["currency"]]) if "currency" in headers else ""
-    found = {}
+    found: dict[str, Charge] = {}
     charge = None
     for name in ("price", "group_price", "full_price", "sale_price"):
         if name not in headers or (name == "group_price" and found):
@@ -64,6 +76,7 @@ def read_charge(row: Row, headers: Mapping[str, str], file: Conventions) -> Char
         if cell.amount is not None:
             found[name] = cell
     if charge is None:
+        _refuse_doubtful(row)
         charge = _read_cell("price", None, stated, file.currency, "")
     if any(cell.currency != charge.currency for cell in found.values()):
         raise ValueError("the usual price and the sale price are in different currencies")
@@ -77,6 +90,13 @@ def read_charge(row: Row, headers: Mapping[str, str], file: Conventions) -> Char
                 raise ValueError(f"the sale price {sale} may be a discount; write what is charged")
             charge = charge._replace(amount=sale, full=charge.full or charge.amount)
     return _with_unit(charge, row, headers, next(iter(found), None))
+
+
+def _refuse_doubtful(row: Row) -> None:
+    """With no other price, leaving such a column out would unprice the product unnoticed."""
+    for header, value in row.items():
+        if _header(header).role == "doubtful rate" and re.search(r"\d", str(value)):
+            raise ValueError(f"{header!r} may not be what a customer pays; if it is, name it Preço")
 
 
 def _scalar(value: Any) -> Any:
@@ -110,6 +130,8 @@ def _read_cell(header: str, value: Any, stated: str, usual: str, thousands: str)
     text = cell_text(value)
     if len(text) > _LONGEST_PRICE:
         raise ValueError(f"the price is over {_LONGEST_PRICE} characters")
+    if NET_RATE.search(fold(text)):
+        raise ValueError("the price is marked as an internal rate")
     if both := _WAS_NOW.fullmatch(text):
         was = _read_cell(header, both[1], stated, usual, thousands)
         now = _read_cell(header, both[2], stated, was.currency, thousands)
@@ -127,7 +149,7 @@ def _read_cell(header: str, value: Any, stated: str, usual: str, thousands: str)
     if amount and about.cents:
         if amount != int(amount):
             raise ValueError(f"the price {text!r} under {header!r} is not a whole number of cents")
-        amount = (amount / 100).quantize(Decimal("0.01"))
+        amount = Decimal(int(amount)).scaleb(-get_currency_precision(currency))
     return Charge(amount, currency, unit)
 
 
@@ -135,6 +157,8 @@ def _with_unit(charge: Charge, row: Row, headers: Mapping[str, str], source: str
     unit = charge.unit
     header = headers.get("price_unit")
     if header and (text := fact_text("price_unit", header, row[header])):
+        if NET_RATE.search(fold(text)):
+            raise ValueError("the price is marked as an internal rate")
         stated = read_unit(text)
         if stated is None and charge.amount is not None:
             raise ValueError(f"unknown price unit {text!r}; write 'por pessoa' or 'por grupo'")
@@ -191,7 +215,7 @@ def read_child_price(
 @lru_cache(maxsize=8192, typed=True)
 def _child_cell(header: str, value: Any, currency: str, marks: str) -> tuple[Decimal | None, str]:
     about, text = _header(header), cell_text(value)
-    if about.bare and _YES_OR_NO.fullmatch(fold(text)):
+    if (about.bare and _YES_OR_NO.fullmatch(fold(text))) or NET_RATE.search(fold(text)):
         return None, ""
     band = AGES.search(text) if re.search(r"(?i)anos|year|yr|age|\(", text) else None
     rest = _PER_CHILD.sub("", text.replace(band[0], "") if band else text).strip(" ():,-–")

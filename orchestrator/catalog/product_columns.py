@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from orchestrator.catalog.layout import Layout, plain_header, spaced
-from orchestrator.catalog.price_headers import INTERNAL, price_header
+from orchestrator.catalog.price_headers import INTERNAL, is_rate, price_header
 
 _THING = (
     "(produto|passeio|servico|experiencia|atividade|atracao|roteiro|pacote|excursao|tour|product"
@@ -18,8 +18,10 @@ _ITEMS = "((o que|itens|servicos) (esta |estao |e )?)?"
 _IN_PRICE = "( n[oa] (preco|valor|pacote|passeio|tarifa)| in (the )?price)?"
 _WHATS = "(what ?(s|is) )?"
 _LEAVING = "(saidas?|partida|inicio|embarque|operacao|funcionamento|realizacao)"
+_PLACE = "(cidade|destino|regiao|local|localidade|estado|uf|pais|city|destination|region|area)"
 _PHOTO = "(images?|imagem|imagens|fotos?|photos?|picture|thumbnail)"
 
+PRICES = ("price", "group_price", "full_price", "sale_price", "child_price")
 FACTS = {
     "price_unit": (
         "(price|pricing|rate|charge|billing) (unit|basis|type|per|model|mode)|(priced|charged) "
@@ -58,7 +60,7 @@ FACTS = {
     ),
     "times": (
         f"horarios?( (d[eao] )?{_LEAVING}| disponiveis)?{_OF}|horas? (d[eao] )?{_LEAVING}"
-        "|((start|starting|departure|pick ?up) )?times?|time slots?|dias e horarios",
+        "|((start|starting|departure|pick ?up) )?times?|time slots?|dias? (e )?horarios?",
         "saidas?|hora|inicio|schedule|departures?|departs|starts?( at)?|opening hours|turno",
     ),
     "days": (
@@ -125,6 +127,7 @@ _EXTRAS = {
         "|promocao (valida )?ate|data de preco promocional termina em",
     ),
 }
+_ABOUT_PRICES = (FACTS["price_unit"][0], *_EXTRAS["sale_starts"], *_EXTRAS["sale_ends"])
 
 
 @lru_cache(maxsize=1024)
@@ -132,30 +135,45 @@ def _plain(header: str) -> str:
     plain = plain_header(header)
     if re.fullmatch(f"{_ID}( intern[oa])?|internal {_ID}", plain):
         return plain
-    if INTERNAL.search(spaced(header)):
+    if INTERNAL.search(spaced(header)) or re.search(r"\((cm|mm|m|km|in|yd)\)", header):
         return ""
     price = price_header(header)
     if price is None or price.role == "doubtful rate" or plain in ("a venda", "em venda"):
         return plain
-    if re.fullmatch(FACTS["price_unit"][0], plain) and not price.currency:
+    if not price.currency and any(re.fullmatch(each, plain) for each in _ABOUT_PRICES):
         return plain
     return f"={price.role}"
 
 
 LAYOUT = Layout(
     headers={
-        "id": ("id", f"{_ID}{_OF}|{_THING} {_ID}", f"{_ID} intern[oa]|internal {_ID}"),
-        "name": ("name|nome", f"(nome|titulo|title){_OF}|{_THING} (name|title)|nombre", _THING),
-        "destination": ("destination|destino", "destinos|destinations"),
-        "city": ("cidade( (de )?destino)?|city", "localidade|local|localizacao|location"),
+        "id": ("id", f"{_ID}{_OF}|{_THING} {_ID}|{_ID} {_ID}", f"{_ID} intern[oa]|internal {_ID}"),
+        "name": (
+            "name|nome",
+            f"(nome|titulo|title){_OF}|{_THING} (name|title)|nombre",
+            _THING,
+            f"({_THING}|nome) (ou )?({_THING}|titulo)",
+        ),
+        "destination": (
+            "destination|destino",
+            f"destinos|destinations|{_THING} destination|destino (principal|d[oa] {_THING})",
+        ),
+        "city": (
+            "cidade( (de )?destino)?|city",
+            "localidade|local|localizacao|location",
+            f"{_PLACE}( (ou |e |or )?{_PLACE})+|(cidade|local) (base|d[oa] {_THING})",
+            "municipio|town|place|lugar|onde|where|ciudad|base",
+        ),
         "region": ("region|regiao", "estado|uf|state"),
         "country": ("country|pais",),
         "type": (
             f"(type|tipo)( d[eoa] {_THING})?",
             "categoria|category",
-            f"{_THING} (type|category)|categorias|categories",
+            f"{_THING} (type|category)|categorias|categories|tipo categoria|modalidade|kind",
         ),
-        "price": ("=selling price", "=price", "=adult price"),
+        "price": tuple(
+            f"={kind}price" for kind in ("selling ", "public ", "", "adult ", "qualified ")
+        ),
         "group_price": ("=group price",),
         "sale_price": ("=sale price",),
         "full_price": ("=full price",),
@@ -188,4 +206,7 @@ LAYOUT = Layout(
     required=(("id",), ("name",), ("destination", "city")),
     plain=_plain,
     lenient={*FACTS, *_EXTRAS, "child_price"},
+    nests=is_rate,
+    amounts=PRICES,
+    numbers={*PRICES, *SWITCHES, "id", "duration", "min_age", "times", "days", "capacity"},
 )

@@ -40,4 +40,4 @@ def allows_sale(name: str, header: str, text: str) -> bool:
         return False
     if _ON.fullmatch(plain) or name in ("stock", "available"):  # "ilimitado", "todos os dias"
         return True
-    raise ValueError(f"{text!r} under {header!r} does not say whether it is sold; write Sim or Não")
+    raise ValueError(f"{text!r} under {header!r} is neither on nor off; write Sim or Não")

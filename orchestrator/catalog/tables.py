@@ -4,57 +4,51 @@ import csv
 import io
 import json
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
 
 from orchestrator.catalog.cells import cell_text, code_text, identifier, was_rounded
+from orchestrator.catalog.grid import (
+    HEADER_WITHIN,
+    Line,
+    Problem,
+    Row,
+    Table,
+    fill,
+    find_header,
+    texts_of,
+)
 from orchestrator.catalog.layout import Layout, columns
 
 __all__ = [
     "BadFile", "Layout", "Problem", "Row", "Table", "cell_text", "code_text", "columns",
-    "identifier", "read_table", "was_rounded",
+    "identifier", "read_table", "read_tables", "was_rounded",
 ]  # fmt: skip
 
 MOST_BYTES = 200_000_000
-_HEADER_WITHIN = 30  # rows
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-Row = Mapping[str, Any]
-_Line = tuple[int, Sequence[Any]]
 
 
 class BadFile(Exception):
     """Nothing in the file can be trusted."""
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Problem:
-    number: int
-    unit: str  # "line", or "item" in JSON
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.unit} {self.number}: {self.cause}"
-
-
-@dataclass
-class Table:
-    unit: str = "line"
-    rows: list[tuple[int, Row]] = field(default_factory=list)  # keyed by header, as written
-    problems: list[Problem] = field(default_factory=list)
-
-    def report(self, number: int, cause: object) -> None:
-        self.problems.append(Problem(number, self.unit, str(cause)))
-
-
 def read_table(path: Path, layout: Layout) -> Table:
+    table, *others = read_tables(path, [layout])
+    if others:
+        raise BadFile(f"sheets {table.sheet!r} and {others[0].sheet!r} both hold a table; keep one")
+    return table
+
+
+def read_tables(path: Path, layouts: Sequence[Layout], by_sheet: str = "") -> list[Table]:
+    """One table, or one for each sheet, in the first layout that fits it.
+
+    Sheets may lack the field `by_sheet` when there are several: their names stand for it.
+    """
     try:
         if path.stat().st_size > MOST_BYTES:
             raise BadFile(f"the file is over {MOST_BYTES // 1_000_000} MB")
@@ -65,29 +59,30 @@ def read_table(path: Path, layout: Layout) -> Table:
         raise BadFile("the file is empty; even with no rows it needs its header")
     try:
         if data.startswith(_WORKBOOK_MARKS):
-            return _read_workbook(data, layout)
+            return _read_workbook(data, layouts, by_sheet)
         text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
         if text is None:
             raise BadFile("the file is not text in UTF-8, UTF-16 or Windows-1252")
         content = str(text)
         if path.suffix.lower() == ".json" or re.match(r'\s*(\[\s*[{\]]|\{\s*")', content):
-            return _read_json(content)
-        return _read_csv(content, layout)
+            return [_read_json(content, layouts[-1])]
+        return [_read_csv(content, layouts)]
     except ValueError as error:
         raise BadFile(str(error)) from None
 
 
-def _read_json(text: str) -> Table:
+def _read_json(text: str, layout: Layout) -> Table:
     try:
         items = json.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
         raise BadFile(f"invalid JSON: {error}") from None
+    table = Table(layout, "item")
     if isinstance(items, dict):
+        table.title = [f"{key}: {value}" for key, value in items.items() if isinstance(value, str)]
         lists = [value for value in items.values() if isinstance(value, list)]
         items = lists[0] if len(lists) == 1 else None
     if not isinstance(items, list):
         raise BadFile("the JSON must be a list of objects, or an object that holds one such list")
-    table = Table("item")
     for number, item in enumerate(items, 1):
         if isinstance(item, dict):
             table.rows.append((number, item))
@@ -96,25 +91,52 @@ def _read_json(text: str) -> Table:
     return table
 
 
-def _read_workbook(data: bytes, layout: Layout) -> Table:
+def _read_workbook(data: bytes, layouts: Sequence[Layout], by_sheet: str) -> list[Table]:
     from orchestrator.catalog.workbook import read_sheets  # openpyxl is slow to import
 
     sheets = read_sheets(data)
-    name, start = _find_header(sheets, lambda name: sheets[name], layout)
-    for other, rows in sheets.items():
-        if other != name and any(not _missing(row, layout) for row in rows[:_HEADER_WITHIN]):
-            raise BadFile(f"sheets {name!r} and {other!r} both hold a table; keep one")
-    return _under_header(list(enumerate(sheets[name], 1))[start:], layout)
+    found = {name: find_header(rows, layouts) for name, rows in sheets.items()}
+    if by_sheet:
+        named = {
+            name: header
+            for name, rows in sheets.items()
+            if isinstance(found[name], list)
+            and isinstance(header := find_header(rows, layouts, [by_sheet]), tuple)
+        }
+        if len(named) + sum(isinstance(header, tuple) for header in found.values()) > 1:
+            found |= named
+    headers = {name: header for name, header in found.items() if isinstance(header, tuple)}
+    if not headers:
+        raise _no_header([each for each in found.values() if isinstance(each, list)], layouts)
+    cover = texts_of(
+        row for name, rows in sheets.items() if name not in headers for row in rows[:HEADER_WITHIN]
+    )
+    tables = []
+    for name, (layout, start) in headers.items():
+        table = Table(layout, sheet=name if len(headers) > 1 else "", cover=cover)
+        tables.append(fill(table, list(enumerate(sheets[name], 1)), start))
+        table.title.append(name)
+    return tables
 
 
-def _read_csv(text: str, layout: Layout) -> Table:
-    def top(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+def _no_header(missing: list[list[str]], layouts: Sequence[Layout]) -> BadFile:
+    fewest = min(missing, key=len, default=layouts[-1].missing(()))
+    return BadFile(f"no header row has a column for: {', '.join(fewest)}")
 
-    separator, start = _find_header(",;\t|", top, layout)
+
+def _read_csv(text: str, layouts: Sequence[Layout]) -> Table:
+    missing = []
+    for separator in ",;\t|":
+        top = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+        if isinstance(found := find_header(top, layouts), tuple):
+            break
+        missing.append(found)
+    else:
+        raise _no_header(missing, layouts)
+    layout, start = found
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     physical = io.StringIO(text, newline="").readlines()
-    lines: list[_Line] = []
+    lines: list[Line] = []
     number = 1
     try:
         for cells in reader:
@@ -126,40 +148,9 @@ def _read_csv(text: str, layout: Layout) -> Table:
             number = reader.line_num + 1
     except csv.Error:
         raise BadFile(f"line {number}: a quotation mark is not closed") from None
-    return _under_header(lines[start:], layout)
+    ends = dict(pairwise([*(first for first, _ in lines), number]))
 
+    def raw(first: int) -> str:
+        return "".join(physical[first - 1 : ends[first] - 1])
 
-def _missing(cells: Sequence[Any], layout: Layout) -> list[str]:
-    return layout.missing(layout.fields(map(cell_text, cells)))
-
-
-def _find_header(
-    readings: Iterable[str], rows_of: Callable[[str], Iterable[Sequence[Any]]], layout: Layout
-) -> tuple[str, int]:
-    """The first reading (a sheet or a separator) that shows a header, and the header's row."""
-    fewest = layout.missing(())
-    for reading in readings:
-        for index, cells in enumerate(islice(rows_of(reading), _HEADER_WITHIN)):
-            missing = _missing(cells, layout)
-            if not missing:
-                return reading, index
-            fewest = min(fewest, missing, key=len)
-    raise BadFile(f"no header row has a column for: {', '.join(fewest)}")
-
-
-def _under_header(lines: Sequence[_Line], layout: Layout) -> Table:
-    (_, header), *body = lines
-    names = tuple(cell_text(cell) for cell in header)
-    columns(layout, names)  # refuses two columns for one field
-    body = [line for line in body if any(map(cell_text, line[1])) and line[1] != header]
-    # Some programs end each row with a separator, but not the header.
-    usual = Counter(len(cells) for _, cells in body).most_common(1)
-    width = max(len(names), usual[0][0] if len(body) > 1 else 0)
-    table = Table()
-    for number, cells in body:
-        if len(cells) > width or any(map(cell_text, cells[len(names) :])):
-            cause = f"{len(cells)} cells under {len(names)} headers"
-            table.report(number, f"{cause}; put quotes around a value that holds the separator")
-        else:
-            table.rows.append((number, dict(zip(names, cells, strict=False))))
-    return table
+    return fill(Table(layout), lines, start, raw if separator == "," else None)

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 
 from orchestrator.catalog.products import CatalogFile, read_catalog
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise SetupError(f"{args.file}: {error}") from None
     _summarise(file)
     if args.list:
-        _show("Products:", file.products)
+        _show("Products:", file.products, facts=True)
     if args.query:
         asyncio.run(_search(file.products, " ".join(args.query)))
     return 1 if file.problems else 0
@@ -39,9 +40,16 @@ def _summarise(file: CatalogFile) -> None:
     products = file.products
     unpriced = sum(product.price is None for product in products)
     print(f"{len(products)} product{'' if len(products) == 1 else 's'}, {unpriced} unpriced")
+    if file.unsold:
+        print(f"Not on sale (inactive, hidden, draft or out of stock): {file.unsold}")
     _tally("Destinations", (product.destination for product in products))
     _tally("Types", (product.type for product in products if product.type))
     _tally("Currencies", (product.currency for product in products if product.price is not None))
+    print("Columns read:")
+    for name, headers in file.sources.items():
+        print(f"  {name:<14} {', '.join(headers)}")
+    if file.ignored_sheets:
+        print(f"Ignored sheets: {', '.join(file.ignored_sheets)}")
     if file.ignored_columns:
         print(f"Ignored columns: {', '.join(file.ignored_columns)}")
     if file.problems:
@@ -68,8 +76,20 @@ async def _search(products: list[Product], terms: str) -> None:
         print("\nNothing fits.")
 
 
-def _show(title: str, products: Iterable[Product]) -> None:
+def _show(title: str, products: Iterable[Product], facts: bool = False) -> None:
     print(f"\n{title}")
     for item in products:
-        price = "unpriced" if item.price is None else format_money(item.price, item.currency)
-        print(f"  {item.id}  {item.name} | {item.destination} | {price}")
+        print(f"  {item.id}  {item.name} | {item.destination} | {_prices(item)}")
+        for name, text in asdict(item.facts).items() if facts else ():
+            if text:
+                print(f"      {name}: {text}")
+
+
+def _prices(item: Product) -> str:
+    parts = ["unpriced" if item.price is None else format_money(item.price, item.currency)]
+    if item.per_group:
+        parts[0] += f" per group of {item.group_size or 'unknown size'}"
+    for label, amount in (("was", item.full_price), ("child", item.child_price)):
+        if amount is not None:
+            parts.append(f"{label} {format_money(amount, item.currency)}")
+    return ", ".join(parts)
