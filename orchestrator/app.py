@@ -9,8 +9,8 @@ from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
 from orchestrator import operations
-from orchestrator.catalog import Accounts, Catalog
-from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog
+from orchestrator.catalog import Accounts
+from orchestrator.catalog.sources import CatalogSettings, open_accounts
 from orchestrator.channels.a2a import routes as a2a
 from orchestrator.channels.webchat import routes as webchat
 from orchestrator.clock import Clock
@@ -22,6 +22,8 @@ from orchestrator.runner.performer import Performer
 from orchestrator.runner.runner import Runner
 from orchestrator.runner.turns import Turns
 from orchestrator.settings import HandoffSettings, Settings
+from orchestrator.shopping.adviser import Adviser
+from orchestrator.shopping.shop import Shop, open_shop
 from orchestrator.specialists import Specialist
 from orchestrator.specialists.agentforce.case import CaseBuilder
 from orchestrator.specialists.agentforce.client import Agentforce
@@ -31,7 +33,6 @@ from orchestrator.store.database import Database
 from orchestrator.understanding import Understander, Writer
 from orchestrator.understanding.model.completer import Completer, ConnectedCompleter
 from orchestrator.understanding.model.settings import ModelSettings
-from orchestrator.understanding.rules import Rules
 from orchestrator.wording import Wording
 from states.conversation import Conversation
 from states.events import Event
@@ -48,7 +49,7 @@ class Parts:
     """What a replay or a test supplies in place of what the settings name."""
 
     clock: Clock = field(default_factory=Clock)
-    site: tuple[Catalog, Accounts | None] | None = None
+    site: tuple[Shop, Accounts | None] | None = None
     completer: Completer | None = None
     step: Callable[[Conversation, Event, World], Turn] = step
     proposals: Callable[[Store, Settings, Clock], Proposals] = Proposals
@@ -62,10 +63,10 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     clock, words = parts.clock, Wording(settings)
     case_builder = CaseBuilder(AgentforceSettings.load(environ), settings.brand)
     specialists = pick_specialists(environ, clock)
-    catalog, accounts = parts.site or _open_site(environ)
+    shop, accounts = parts.site or _open_site(environ)
     own_completer = None if parts.completer else pick_completer(environ)
     completer = parts.completer or own_completer
-    understander, writer = _pick_understanding(Rules(catalog.destinations), completer, settings)
+    understander, writer = _pick_understanding(shop, completer, settings)
     if parts.around_understanding:
         understander = parts.around_understanding(understander)
     policy = Policy(
@@ -75,6 +76,7 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
         channels=tuple(channel.lower() for channel in handoff.channels),
         allow_whitelabel=handoff.allow_whitelabel,
         has_escalation_line=Line.ESCALATION in specialists,
+        desk=next((line for line in specialists if _kind_of(line, handoff) == "chatwoot"), None),
         model_writes=writer is not None,
         idle_after=timedelta(minutes=handoff.idle_minutes),
         answer_within=timedelta(minutes=handoff.answer_minutes),
@@ -84,7 +86,7 @@ def assemble(environ: Environ, parts: Parts | None = None) -> Core:
     database.prepare(settings.environment)
     store = Store(database)
     proposals = parts.proposals(store, settings, clock)
-    performer = Performer(clock, understander, writer, catalog, accounts, proposals, specialists)
+    performer = Performer(clock, understander, writer, shop, accounts, proposals, specialists)
     runner = Runner(Turns(store, performer, words, case_builder.payload, policy, clock, parts.step))
     closers = [own_completer.aclose] if own_completer else []
     return Core(
@@ -136,6 +138,10 @@ def pick_specialists(environ: Environ, clock: Clock) -> dict[Line, Specialist]:
     return specialists
 
 
+def _kind_of(line: Line, handoff: HandoffSettings) -> str:
+    return handoff.specialist if line is Line.FIRST else handoff.escalation
+
+
 def _make_specialist(kind: str, environ: Environ, clock: Clock) -> Specialist | tuple[str, ...]:
     """The specialist, or the variables that it lacks."""
     brand = Settings.load(environ).brand
@@ -164,17 +170,18 @@ def pick_completer(environ: Environ) -> ConnectedCompleter | None:
     return LitellmCompleter(settings, environ)
 
 
-def _open_site(environ: Environ) -> tuple[Catalog, Accounts | None]:
+def _open_site(environ: Environ) -> tuple[Shop, Accounts | None]:
     settings = CatalogSettings.load(environ)
-    return open_catalog(settings), open_accounts(settings)
+    return open_shop(settings), open_accounts(settings)
 
 
 def _pick_understanding(
-    rules: Rules, completer: Completer | None, settings: Settings
+    shop: Shop, completer: Completer | None, settings: Settings
 ) -> tuple[Understander, Writer | None]:
     if completer is None:
-        return rules, None
+        return Adviser(shop.rules, shop), None
     from orchestrator.understanding.model.reader import ModelReader
     from orchestrator.understanding.model.writer import ModelWriter
 
-    return ModelReader(rules, completer), ModelWriter(completer, settings.brand)
+    reader = ModelReader(shop.rules, completer)
+    return Adviser(reader, shop), ModelWriter(completer, settings.brand)

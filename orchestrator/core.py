@@ -40,7 +40,7 @@ class Core:
         performer = self.performer
         async with AsyncExitStack() as stack:
             stack.callback(self.database.close)
-            for adapter in (performer.catalog, performer.accounts, *self.specialists.values()):
+            for adapter in (performer.shop.catalog, performer.accounts, *self.specialists.values()):
                 if adapter:
                     stack.push_async_callback(adapter.aclose)
             for close in self.closers:

@@ -14,6 +14,7 @@ from starlette.routing import BaseRoute, Route
 
 from orchestrator.core import Core
 from orchestrator.privacy.retention import sweep_expired
+from orchestrator.shopping.shop import RELOAD_SECONDS
 from orchestrator.store.records import StoreUnavailable
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ async def serving(core: Core, chores: Sequence[Chore] = ()) -> AsyncIterator[Non
     """Each chore runs at once, and then again and again."""
     sweeps: list[Chore] = [
         (SWEEP_SECONDS, lambda: _sweep(core)),
+        (RELOAD_SECONDS, core.performer.shop.reload),
         (RETENTION_SECONDS, lambda: sweep_expired(core)),
     ]
     async with core.running():

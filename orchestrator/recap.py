@@ -18,7 +18,7 @@ TEXT: dict[str, dict[str, str]] = read_toml("prompts", "wording.toml")
 _RECAP = TEXT["recap"]
 _COUNTS = ("adults", "children", "party_size")
 _ARTICLES = {"na": "a ", "no": "o ", "nas": "as ", "nos": "os "}
-SEARCHES = ("found", "nothing_fits")
+SEARCHES = ("found", "found_one", "found_that", "found_one_that", "nothing_fits", "nothing_meets")
 
 
 def listed(items: Iterable[str]) -> str:

@@ -3,10 +3,11 @@
 from typing import Any
 from urllib.parse import quote
 
-from orchestrator.money import format_money
 from orchestrator.recap import SEARCHES, TEXT, listed, recap, to_confirm
+from orchestrator.shopping.words import card_facts, conditions_text, full_price_text, price_text
 from orchestrator.settings import Settings
 from orchestrator.specialists.summary import describe_request
+from orchestrator.text import one_line
 from states.conversation import Channel, Conversation
 from states.events import Action, ButtonPressed, CustomerInput, CustomerWrote, FileAttached
 from states.policy import TRIP_REQUIRED, missing
@@ -16,6 +17,7 @@ from states.slots import Ask, Rejection
 
 Fields = dict[str, Any]
 
+LONGEST_PROBLEM = 600  # so that the link stays short enough for any browser
 _TO_AGENTS = TEXT["phrases"] | TEXT["to_agents"]
 
 
@@ -41,6 +43,8 @@ def _label(conversation: Conversation, button: Button | ButtonPressed) -> str:
     labels = TEXT["buttons"]
     if button.action is Action.ANSWER:
         return labels.get(button.value, labels[button.action])
+    if button.action is Action.ASK:
+        return button.value or labels[button.action]
     if button.action is Action.FIX:
         return labels.get(f"fix {button.value}", labels[button.action])
     if own := labels.get(f"{button.action} {button.value}"):
@@ -64,12 +68,6 @@ def echo(conversation: Conversation, sent: CustomerInput) -> str:
             return phrase("attachment_echo", name=sent.name)
 
 
-def _price(product: Product) -> str:
-    if product.price is None:
-        return phrase("unpriced")
-    return phrase("per_person", price=format_money(product.price, product.currency))
-
-
 def _card(conversation: Conversation, product: Product) -> Fields:
     chosen = conversation.plan and any(p.id == product.id for p in conversation.plan.products)
     button = Button(Action.REMOVE if chosen else Action.ADD, product.id)
@@ -79,7 +77,9 @@ def _card(conversation: Conversation, product: Product) -> Fields:
         "price": None if product.price is None else float(product.price),
         "amount": None if product.price is None else str(product.price),
         "currency": product.currency,
-        "price_text": _price(product),
+        "price_text": price_text(product),
+        "full_price_text": full_price_text(product),
+        "facts": card_facts(product),
         "destination": product.destination,
         "kind": product.type,
         "description": product.description,
@@ -105,6 +105,20 @@ def _wanted(conversation: Conversation) -> str:
     return f"{what} {phrase('somewhere', places=listed(query.destinations))}"
 
 
+def _whatsapp_text(conversation: Conversation, problem: str) -> str:
+    if problem:
+        booking = conversation.slots.booking_id
+        return phrase(
+            "whatsapp_problem_text",
+            booking=phrase("whatsapp_booking", booking=booking) if booking else "",
+            problem=one_line(problem)[:LONGEST_PROBLEM],
+            reference=conversation.id,
+        )
+    request = describe_request(conversation.slots)
+    request = f" {request}" if request else ""
+    return phrase("whatsapp_text", request=request, reference=conversation.id)
+
+
 class Wording:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -128,41 +142,42 @@ class Wording:
         return fields
 
     def _text(self, conversation: Conversation, reply: Reply) -> str:
-        opening = [self._phrase(conversation, name, reply.asks) for name in reply.opening]
+        opening = [self._phrase(conversation, name, reply) for name in reply.opening]
         if reply.written:
             opening[-1:] = [reply.written]
         if reply.question:
-            question = self._phrase(conversation, reply.question, reply.asks)
+            question = self._phrase(conversation, reply.question, reply)
         else:
             question = self._question(reply.asks)
         said = "" if conversation.channel is Channel.A2A else recap(conversation, reply)
-        first = [" ".join(filter(None, opening)), said]
+        first = " ".join(filter(None, opening))
+        # A search's result is told last, next to its cards.
+        searched = reply.opening[:1] and reply.opening[0] in SEARCHES and not reply.written
         paragraphs = (
-            # A search's result is told last, next to its cards.
-            *(
-                reversed(first)
-                if reply.opening[:1] and reply.opening[0] in SEARCHES and not reply.written
-                else first
-            ),
+            *((said, *reply.told, first) if searched else (first, said, *reply.told)),
             " ".join(map(_rejection, reply.rejected)),
-            *(self._phrase(conversation, name, reply.asks) for name in reply.phrases),
+            *(self._phrase(conversation, name, reply) for name in reply.phrases),
             question,
         )
         return "\n".join(filter(None, paragraphs)) or phrase("all_right")
 
-    def _phrase(self, conversation: Conversation, name: str, asks: tuple[Ask, ...]) -> str:
+    def _phrase(self, conversation: Conversation, name: str, reply: Reply) -> str:
         text = _phrases(conversation)[name]
         values = {"brand": self._settings.brand}
         if "{wanted}" in text:
             values["wanted"] = _wanted(conversation)
         if "{items}" in text:
-            values["items"] = listed(TEXT["items"][ask] for ask in asks)
+            values["items"] = listed(TEXT["items"][ask] for ask in reply.asks)
+        if "{conditions}" in text:
+            values["conditions"] = conditions_text(reply.conditions)
+        if "{elsewhere}" in text:
+            values["elsewhere"] = listed(dict.fromkeys(card.destination for card in reply.cards))
         if "{lacking}" in text:
             lacking = missing(conversation.slots, TRIP_REQUIRED)
             values["lacking"] = listed(TEXT["items"][ask] for ask in lacking)
         if "{products}" in text and conversation.plan:
             values["products"] = "\n".join(
-                phrase("plan_line", number=str(number), name=product.name, price=_price(product))
+                phrase("plan_line", number=str(number), name=product.name, price=price_text(product))
                 for number, product in enumerate(conversation.plan.products, 1)
             )
         if "{values}" in text:
@@ -184,7 +199,5 @@ class Wording:
         if conversation.whitelabel:
             # A partner's customer never gets our number, even if the partner has since left.
             number = self._settings.whitelabels.get(conversation.whitelabel)
-        request = describe_request(conversation.slots)
-        request = f" {request}" if request else ""
-        text = phrase("whatsapp_text", request=request, reference=conversation.id)
+        text = _whatsapp_text(conversation, reply.problem or " ".join(conversation.problem))
         return number and f"https://wa.me/{number}?text={quote(text, safe='')}"

@@ -1,8 +1,9 @@
 """What each button means, and which buttons go with each question."""
 
+from states.conditions import Aspect
 from states.events import Action, ButtonPressed
 from states.products import PlanKind
-from states.reading import Intent, Reading
+from states.reading import Intent, Reading, Wanted
 from states.replies import Button
 from states.slots import AccountType, Ask, Booked, Slots, Source
 
@@ -36,11 +37,13 @@ _INTENTS = {
     Action.END: Intent.GOODBYE,
     Action.BACK: Intent.BACK,
     Action.FIX: Intent.INFORM,
+    Action.LIFT: Intent.NARROW,
 }
 
 
 def reading_of(button: ButtonPressed) -> Reading:
     action, value = button.action, button.value
+    lifted = tuple(aspect for aspect in Aspect if aspect == value)
     return Reading(
         intent=_INTENTS[action],
         values=ANSWERS.get(value, Slots()) if action is Action.ANSWER else Slots(),
@@ -48,6 +51,7 @@ def reading_of(button: ButtonPressed) -> Reading:
         add=(value,) if action is Action.ADD else (),
         remove=(value,) if action is Action.REMOVE else (),
         disowned=tuple(ask for ask in Ask if action is Action.FIX and ask == value),
+        wanted=Wanted(lifted=lifted) if action is Action.LIFT else None,
         source=Source.BUTTON,
     )
 

@@ -79,6 +79,10 @@ class Conversation:
     search_failed: bool = False
     shown: tuple[Product, ...] = ()
     on_screen: int = PAGE_SIZE  # how many of them the last search gave
+    more: bool = False  # the search has a further page
+    focus: tuple[str, ...] = ()  # the products last spoken of, by id
+    question: str = ""  # the last message's, if it was about a product
+    problem: tuple[str, ...] = ()  # with a purchase, in the customer's words
     plan_listed: bool = False  # the last list that the customer saw was the plan, not cards
     browsed: str | None = None  # a place that is being looked at, and is not part of the trip
     empty_search: str | None = None

@@ -11,7 +11,7 @@ from states.slots import Ask, Slots
 
 @dataclass(frozen=True, slots=True)
 class Understand:
-    """Read the message; a configured model reads all but the plainest"""
+    """Read the message, by a model if there is one, and look up what it asks"""
 
     text: str
     asks: tuple[Ask, ...] = ()  # what Trip's last message asked for, in order
@@ -23,6 +23,9 @@ class Understand:
     plan_listed: bool = False  # the last list that the customer saw was `chosen`, not cards
     recent: tuple[Exchange, ...] = ()  # oldest first
     summary: str | None = None
+    focus: tuple[str, ...] = ()  # the products last spoken of, by id
+    question: str = ""  # the message before, if it asked about a product
+    query: Query | None = None  # the search in play
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +52,8 @@ class MakeProposal:
 
     slots: Slots
     products: tuple[Product, ...]
-    briefing: tuple[str, ...] = ()
     whitelabel: str | None = None
+    client: str = ""  # whom the agency's proposal is for
 
 
 @dataclass(frozen=True, slots=True)

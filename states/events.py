@@ -46,6 +46,8 @@ class Action(StrEnum):
     END = auto()
     BACK = auto()
     FIX = auto()  # value: the question to put again
+    ASK = auto()  # value: words, which count as typed
+    LIFT = auto()  # value: the aspect of a condition
 
 
 @dataclass(frozen=True, slots=True)

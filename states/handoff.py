@@ -20,6 +20,7 @@ class Reason(StrEnum):
     PERSON_REQUESTED = "pedido_humano"
     CUSTOM_TOUR = "tour_personalizado"
     QUOTE = "orcamento"
+    AFTER_SALES = "pos_venda"  # only ever for the human desk
 
 
 class IssueKind(StrEnum):
@@ -86,6 +87,7 @@ class Envelope:
     considered: tuple[Product, ...] = ()  # shown and not chosen
     briefing: tuple[str, ...] = ()  # the request in the customer's own words
     notes: tuple[str, ...] = ()  # the customer's further wishes and questions
+    problem: tuple[str, ...] = ()  # with a purchase
     empty_search: str | None = None
     issue: PendingIssue | None = None
     written_summary: str | None = None  # the model's, already checked

@@ -22,6 +22,8 @@ from states.actions import discovery as d
 from states.actions import listening as hear
 from states.actions import offers as o
 from states.actions import plans as p
+from states.actions import problems as bought
+from states.actions import questions as q
 from states.actions import relay as r
 from states.arrows import ARROWS, Arrow, on
 from states.engine import FlatEngine
@@ -48,6 +50,7 @@ from states.guards import discovery as found
 from states.guards import handoff as case
 from states.guards import meaning as says
 from states.guards import relay
+from states.guards import shopping as shop
 
 ALL = "M1 M2 M3 M4"
 OFFERED = "M1 M3 M4"
@@ -59,6 +62,10 @@ class RequestNoted:
 
 class ResultReady:
     """The search's result is ready to be told"""
+
+
+class ConditionUnmet:
+    """No product meets the conditions"""
 
 
 class AnswerNoted:
@@ -107,6 +114,8 @@ class TripMachine(StateChart[Position]):
     listening = (discovering, identifying_account, collecting_case_fields, fallback_whatsapp)
     for state in listening:
         on(state, CustomerWrote, do=[hear.understand])
+        on(state, ButtonPressed, shop.presses_a_question,
+           do=[hear.take_as_typed], then=CustomerWrote)
         on(state, ButtonPressed, do=[hear.read_the_button], then=Understood)
         on(state, FileAttached, do=[hear.explain_text_only], then=NextStep)
     for state in (*listening, ended):
@@ -123,24 +132,43 @@ class TripMachine(StateChart[Position]):
 
     # --- discovering ---
     on(discovering, Understood, says.asks_for_a_person,
-       do=[p.take_any_choice, c.note_what_it_is_about, c.take_the_request_as_consent],
-       then=HandoffWanted, moments="M2")
+       do=[p.take_any_choice, c.note_what_it_is_about, bought.keep_any_problem,
+           c.take_the_request_as_consent], then=HandoffWanted, moments="M2")
     on(discovering, Understood, says.accepts_the_offer,
-       do=[a.note_the_answer, aside.answer_the_question], then=HandoffWanted, moments=OFFERED)
+       do=[a.note_the_answer, c.take_the_question_as_the_topic, aside.answer_the_question],
+       then=HandoffWanted, moments=OFFERED)
     on(discovering, Understood, says.declines_the_offer, do=[o.withdraw_the_offer], then=NextStep)
+    on(discovering, Understood, says.passes_over_the_offer,
+       do=[o.let_the_offer_lapse], then=Understood)
+    on(discovering, Understood, shop.has_a_problem_for_the_desk, to=collecting_case_fields,
+       do=[bought.note_the_problem, bought.call_the_desk, c.open_a_session])
+    on(discovering, Understood, shop.has_a_problem, to=fallback_whatsapp,
+       do=[bought.note_the_problem, bought.give_whatsapp_for_the_problem])
     on(discovering, Understood, says.restarts,
        do=[hear.forget_everything, d.show_the_button_to_undo], then=NextStep)
     on(discovering, Understood, says.says_goodbye, to=ended, do=[d.say_goodbye])
+    on(discovering, Understood, shop.cancels_with_nothing_under_way,
+       do=[bought.say_that_no_booking_is_cancelled], then=NextStep)
     on(discovering, Understood, says.cancels,
        do=[d.drop_the_request, d.show_the_button_to_undo], then=NextStep)
     on(discovering, Understood, says.undoes_a_change, do=[d.undo_the_last_change], then=NextStep)
     on(discovering, Understood, says.wants_the_menu, do=[d.ask_what_is_wanted])
     on(discovering, Understood, says.calls_a_value_wrong, do=[d.ask_for_the_right_value])
     on(discovering, Understood, says.corrects_what_was_sent, do=[c.correct_the_lead], then=NextStep)
-    on(discovering, Understood, says.has_a_problem_with_a_purchase,
-       do=[hear.note_values, aside.answer_the_question, d.ask_whether_to_call_the_team])
     on(discovering, Understood, says.raises_a_proposal_issue,
        do=[hear.note_values, o.offer_m4_for_the_issue_raised], then=NextStep, moments="M4")
+    on(discovering, Understood, shop.asks_about_an_unclear_product,
+       do=[q.ask_which_product_is_meant])
+    on(discovering, Understood, shop.asks_what_is_on_file,
+       do=[aside.answer_the_question], then=NextStep)
+    on(discovering, Understood, shop.asks_what_nothing_answers,
+       do=[aside.answer_the_question, q.offer_a_person_for_the_question], then=NextStep)
+    on(discovering, Understood, shop.wants_to_buy_online,
+       do=[q.note_the_party, q.give_the_link_to_buy])
+    on(discovering, Understood, shop.wants_to_buy,
+       do=[q.note_the_party, q.choose_what_has_no_link], then=PlanChanged)
+    on(discovering, Understood, shop.narrows_the_search,
+       do=[d.narrow_the_search], then=RequestNoted)
     on(discovering, Understood, says.wants_more_or_a_retry, do=[d.turn_the_page, d.search])
     on(discovering, Understood, says.works_on_the_plan,
        do=[p.change_the_plan, aside.answer_the_question], then=PlanChanged, moments="M3 M4")
@@ -149,7 +177,7 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, says.wants_to_see_the_plan, do=[p.show_the_plan], then=NextStep)
     on(discovering, Understood, says.looks_at_another_place, do=[d.look_elsewhere, d.search])
     on(discovering, Understood, says.makes_a_request,
-       do=[d.note_the_request], then=RequestNoted, moments=OFFERED)
+       do=[d.note_the_request, q.answer_beside_the_request], then=RequestNoted, moments=OFFERED)
     on(discovering, Understood,
        do=[d.note_details, aside.answer_the_question, aside.offer_a_person_for_it,
            aside.acknowledge], then=NextStep)
@@ -157,9 +185,14 @@ class TripMachine(StateChart[Position]):
     on(discovering, RequestNoted, found.request_is_too_vague, do=[d.ask_where])
     on(discovering, RequestNoted, do=[d.search], moments=OFFERED)
 
+    on(discovering, Searched, shop.fits_in_another_place,
+       do=[d.show_what_fits, d.say_where_it_is, d.use_the_template], then=NextStep)
     on(discovering, Searched, found.something_fits,
        do=[d.show_what_fits], then=ResultReady, moments="M3 M4")
     on(discovering, Searched, found.all_were_shown, do=[d.say_that_is_all], then=NextStep)
+    on(discovering, Searched, shop.a_condition_leaves_nothing,
+       do=[d.say_which_condition, d.use_the_template], then=ConditionUnmet)
+    on(discovering, Searched, found.nothing_to_go_by, do=[d.ask_where])
     on(discovering, Searched, found.only_looking, do=[d.say_there_is_nothing_there], then=NextStep)
     on(discovering, Searched, found.caller_is_an_agent,
        do=[d.note_the_empty_search], then=ResultReady)
@@ -167,6 +200,8 @@ class TripMachine(StateChart[Position]):
        do=[d.note_the_empty_search, o.offer_m3], then=ResultReady, moments="M3")
     on(discovering, Searched,
        do=[d.note_the_empty_search, o.offer_m1], then=ResultReady, moments="M1")
+    on(discovering, ConditionUnmet, found.choosing_goes_on, then=NextStep)
+    on(discovering, ConditionUnmet, do=[o.offer_m1], then=NextStep)
     on(discovering, SearchFailed, do=[d.say_the_search_failed])
     on(discovering, ResultReady, found.model_words_the_reply, do=[d.have_the_reply_written])
     on(discovering, ResultReady, do=[d.use_the_template], then=NextStep, moments=OFFERED)
@@ -189,11 +224,14 @@ class TripMachine(StateChart[Position]):
     on(discovering, NextStep, found.proposal_awaits_the_travellers, do=[p.ask_for_travellers])
     on(discovering, NextStep, found.plan_is_finished, do=[d.ask_whether_to_change_the_plan])
     on(discovering, NextStep, found.cards_are_offered_for_a_plan, do=[d.ask_whether_to_add_any])
-    on(discovering, NextStep, found.plan_has_products, do=[d.ask_whether_to_go_on], moments="M3")
+    on(discovering, NextStep, found.plan_has_products,
+       do=[d.keep_more_in_reach, d.ask_whether_to_go_on], moments="M3")
     on(discovering, NextStep, found.plan_has_a_place, do=[d.ask_which_products], moments="M3 M4")
     on(discovering, NextStep, found.plan_is_begun, do=[d.ask_where_the_plan_is])
     on(discovering, NextStep, found.cards_are_being_shown, do=[d.ask_about_the_cards])
-    on(discovering, NextStep, found.a_search_was_served, do=[d.ask_for_anything_else])
+    on(discovering, NextStep, found.a_search_was_served,
+       do=[d.keep_more_in_reach, d.ask_for_anything_else])
+    on(discovering, NextStep, found.a_question_was_answered, do=[d.ask_for_anything_else])
     on(discovering, NextStep, do=[d.ask_what_is_wanted])
 
     on(discovering, HandoffWanted, found.caller_is_an_agent, do=[o.say_the_caller_decides])
@@ -217,6 +255,10 @@ class TripMachine(StateChart[Position]):
            to=discovering, do=[c.abandon_the_handoff, c.put_the_offer_back], then=NextStep)
         on(state, Understood, says.asks_for_a_person,
            do=[hear.note_values, c.switch_to_m2], then=NextStep)
+        on(state, Understood, shop.has_a_problem_beside_a_request,
+           do=[bought.add_whatsapp_for_the_problem], then=NextStep)
+        on(state, Understood, shop.has_a_problem,
+           do=[bought.add_the_problem_to_the_case], then=NextStep)
         on(state, Understood, says.changes_the_request,
            to=discovering, do=[c.abandon_the_handoff, d.note_the_request], then=RequestNoted)
         on(state, Understood, says.picks_products, do=[a.revise_the_choice], then=NextStep)
@@ -324,6 +366,8 @@ class TripMachine(StateChart[Position]):
     on(relaying, DeadlineReached, to=ended, do=[r.close_as_idle, r.record_the_idle_end])
 
     # --- fallback_whatsapp ---
+    on(fallback_whatsapp, Understood, shop.adds_to_the_problem,
+       do=[bought.note_the_problem, bought.give_whatsapp_for_the_problem])
     on(fallback_whatsapp, Understood, says.gives_the_missing_identity,
        to=identifying_account, do=[c.resume_the_handoff, hear.note_values], then=NextStep)
     on(fallback_whatsapp, Understood, says.calls_a_value_wrong, do=[d.ask_for_the_right_value])
@@ -331,6 +375,8 @@ class TripMachine(StateChart[Position]):
        do=[c.correct_the_lead, aside.acknowledge], then=NextStep)
     on(fallback_whatsapp, Understood, says.asks_for_something_else, to=discovering, then=Understood)
     on(fallback_whatsapp, Understood, do=[aside.acknowledge], then=NextStep)
+    on(fallback_whatsapp, NextStep, shop.link_is_for_a_problem,
+       do=[bought.give_whatsapp_for_the_problem])
     on(fallback_whatsapp, NextStep, do=[c.repeat_the_link])
 
     # --- ended ---

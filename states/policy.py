@@ -1,19 +1,24 @@
 """Who may hand off, and what each moment requires."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from states.conversation import Cause, Conversation
 from states.events import Login
-from states.handoff import Account, Envelope, Handoff, Moment
-from states.slots import AccountType, Ask, Slots
+from states.handoff import Account, Envelope, Handoff, Line, Moment, Reason
+from states.slots import IDENTITY_SLOTS, AccountType, Ask, Slots
 
 MOST_TRIES = 2
 TRIP_REQUIRED = (Ask.DESTINATION, Ask.START_DATE)
 BOOKINGS = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
 OPTIONAL_ASKS = (Ask.HAS_ACCOUNT, Ask.TRAVELLERS, *BOOKINGS)
 
+_NO_REQUEST: dict[str, Any] = {
+    **dict.fromkeys(("plan", "empty_search", "summary")),
+    **dict.fromkeys(("shown", "briefing", "notes"), ()),
+}
 _PROPOSAL_ROLE = re.compile(r"ROLE_AFFILIATED_(PARENT|EMPLOYEE)|ROLE_.+_ADMIN")
 
 
@@ -27,6 +32,7 @@ class Policy:
     channels: tuple[str, ...] = ("sse", "webchat")
     allow_whitelabel: bool = False
     has_escalation_line: bool = False
+    desk: Line | None = None  # the line that people answer
     model_writes: bool = False
     idle_after: timedelta = timedelta(minutes=30)
     answer_within: timedelta = timedelta(minutes=5)
@@ -132,7 +138,10 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
     # A lead may be pushed as it stands. Of its unconfirmed values it keeps only the contacts.
     slots = conversation.slots.without(set(conversation.unsure) - {"email", "phone"})
     offer = handoff.offer
-    required = (*identity_required(slots), *TRIP_REQUIRED)
+    if offer.reason is Reason.AFTER_SALES:  # whatever the customer was browsing is beside the point
+        slots = slots.only((*IDENTITY_SLOTS, "booking_id"))
+        conversation = replace(conversation, **_NO_REQUEST)
+    required = () if conversation.problem else (*identity_required(slots), *TRIP_REQUIRED)
     chosen = conversation.plan.products if conversation.plan else ()
     chosen_ids = {product.id for product in chosen}
     return Envelope(
@@ -150,6 +159,7 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         considered=tuple(p for p in conversation.shown if p.id not in chosen_ids),
         briefing=conversation.briefing,
         notes=conversation.notes,
+        problem=conversation.problem,
         empty_search=conversation.empty_search,
         issue=offer.issue,
         written_summary=conversation.summary,

@@ -1,10 +1,13 @@
 """Catalogue products, and the tour or quote that a customer builds from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum, auto
 
+from states.conditions import Condition
+
 PAGE_SIZE = 4
+MOST_REMEMBERED = 5 * PAGE_SIZE
 MOST_CHOSEN = 30
 
 
@@ -48,6 +51,10 @@ class Product:
     group_size: int | None = None  # the most people that a group's price covers
     facts: Facts = NO_FACTS
 
+    def in_brief(self) -> "Product":
+        """What a later pick or the Case needs. The conversation is stored on every turn."""
+        return replace(self, description="", image="", facts=NO_FACTS)
+
 
 @dataclass(frozen=True, slots=True)
 class Query:
@@ -55,6 +62,11 @@ class Query:
     destinations: tuple[str, ...] = ()  # any of these; none means anywhere
     offset: int = 0
     limit: int = PAGE_SIZE
+    conditions: tuple[Condition, ...] = ()
+    words: str = ""  # the whole request: what `terms` leaves out only orders the products
+    also: tuple[str, ...] = ()  # further things asked for in the same message
+    place_assumed: bool = False  # the destinations come from an earlier message
+    picked: tuple[str, ...] | None = None  # the ids that a model chose, if it was asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +74,10 @@ class Matches:
     fits: tuple[Product, ...] = ()
     alternatives: tuple[Product, ...] = ()  # right place, other kind; only when nothing fits
     more: bool = False
+    elsewhere: bool = False  # what fits is not in the query's destinations
+    unmet: tuple[Condition, ...] = ()  # these leave nothing; the alternatives fit without them
+    currency: str = ""  # that in which prices were compared
+    other_currencies: bool = False  # so some products were left out
 
 
 class PlanKind(StrEnum):

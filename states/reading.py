@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Literal
 
-from states.products import PlanKind
+from states.conditions import Aspect, Condition
+from states.findings import Finding
+from states.products import PlanKind, Product
 from states.slots import Ask, Rejection, Slots, Source
 
 
@@ -13,6 +15,8 @@ class Intent(StrEnum):
     SEARCH = auto()  # names something to look for, or a place to look in
     PLAN = auto()  # wants a custom tour, quote or proposal: see Reading.plan
     MORE = auto()  # "mais opções"
+    NARROW = auto()  # sets or lifts conditions of the search: see Reading.wanted
+    BOOK = auto()  # wants to buy the products of Reading.finding
     RETRY = auto()  # "tenta de novo"
     PICK = auto()  # adds or removes products: see Reading.add and Reading.remove
     DONE = auto()  # has finished choosing: "pode seguir assim", "gera o PDF"
@@ -57,6 +61,27 @@ class Topic(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Wanted:
+    """How a message shapes the search."""
+
+    terms: str | None = None  # the product, less the words of the conditions
+    words: str = ""  # the same, of the whole message
+    conditions: tuple[Condition, ...] = ()
+    lifted: tuple[Aspect, ...] = ()
+    widens: bool = False  # "algo mais barato" looks beyond the kind of product last asked for
+    picked: tuple[str, ...] | None = None  # the products that a model says fit
+
+
+@dataclass(frozen=True, slots=True)
+class Pointers:
+    """What a model says that a question is about, among the things that it was shown."""
+
+    topic: str = ""
+    entry: str = ""  # the FAQ's question
+    products: tuple[Product, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     intent: Intent = Intent.UNKNOWN
     values: Slots = field(default_factory=Slots)  # only what this message says; with any intent
@@ -80,6 +105,10 @@ class Reading:
     source: Source = Source.RULES  # of the intent, and of values not listed below
     from_model: tuple[str, ...] = ()  # slots that the model filled
     model_called: bool = False
+    asked: str = ""  # the side question's words, when it comes with another intent
+    pointers: Pointers | None = None
+    wanted: Wanted | None = None
+    finding: Finding | None = None  # None when nothing was looked up
     summary: str | None = None  # the model's, of the request so far; already checked
 
     @property

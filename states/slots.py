@@ -157,6 +157,7 @@ class Slots:
     preference: Preference | None = _slot(Kind.CHOICE, Group.WISHES)
     has_special_needs: bool | None = _slot(Kind.YES_NO, Group.PARTY)
     special_needs: str | None = _slot(Kind.TEXT, Group.PARTY, personal=True)
+    client: str | None = _slot(Kind.NAME, Group.WISHES, personal=True)  # an agency's, for its PDF
     booking_id: str | None = _slot(Kind.CODE, Group.WISHES, personal=True)
 
     outbound_from: str | None = _slot(Kind.TEXT, Group.TRANSFER)

@@ -1,10 +1,10 @@
 """The site's products and accounts, from files or from its API."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from states.handoff import Match
-from states.products import Matches, Query
+from states.products import Matches, Product, Query
 
 
 class SiteUnavailable(Exception):
@@ -21,6 +21,12 @@ class Catalog(Protocol):
         """Place names as the catalogue spells them; empty when they cannot be listed."""
 
     async def search(self, query: Query) -> Matches: ...
+
+    async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
+        """The products that these words are likeliest to speak of. They need not fit."""
+
+    async def in_full(self, products: Sequence[Product]) -> Sequence[Product]:
+        """These products as they stand now, less any that is no longer sold."""
 
     async def aclose(self) -> None: ...
 

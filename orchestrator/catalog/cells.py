@@ -5,12 +5,15 @@ from typing import Any
 
 UNCOMPUTED = "=?"  # stands for a formula whose result was not saved
 
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
-        return " ".join((value if value.isprintable() else _INVISIBLE.sub("", value)).split())
+        if value.isprintable():  # so its only white space is the plain one
+            return " ".join(value.split()) if "  " in value else value.strip()
+        return " ".join(_INVISIBLE.sub("", value).split())
     if isinstance(value, float) and value.is_integer():  # 7.0 is the id 7
         return str(int(value))
     if isinstance(value, list | dict):
@@ -37,7 +40,7 @@ def code_text(value: Any) -> str:
 
 
 def was_rounded(code: str) -> bool:
-    return re.fullmatch(r"\d([.,]\d+)?E\+\d+", code, re.IGNORECASE) is not None
+    return _ROUNDED.fullmatch(code) is not None
 
 
 def identifier(value: Any) -> str:

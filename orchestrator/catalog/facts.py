@@ -18,6 +18,8 @@ _UNITS = {
 
 
 def fact_text(name: str, header: str, value: Any) -> str:
+    if isinstance(value, str):
+        return _text(name, header, value)
     if isinstance(value, list):
         texts = (_text(name, header, item) for item in value if not isinstance(item, list | dict))
         return shortened(", ".join(filter(None, texts)), LONGEST_FACT)
@@ -33,6 +35,7 @@ def _text(name: str, header: str, value: Any) -> str:
     if _BLANK.fullmatch(text):
         return ""
     if name in _UNITS and _NUMBER.fullmatch(text):
+        text = re.sub(r"[.,]0{1,2}$", "", text)
         unit = _UNITS[name].search(spaced(header))
         return f"{text} {unit[0]}" if unit else text
     return shortened(text, LONGEST_FACT)

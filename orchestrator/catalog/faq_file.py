@@ -19,23 +19,26 @@ LONGEST_ANSWER = 3_000
 
 LAYOUT = Layout(
     headers={
-        "question": (
-            "questions?|perguntas?|pregunta",
-            "(pergunta|duvida)s? (frequentes?|do cliente|principal)|duvidas?|questao|q|p|faq"
-            "|(customer|main|faq) question",
-            "titulo|title",
-        ),
-        "answer": (
-            "answers?|respostas?|respuesta",
-            "resposta (padrao|oficial|ao cliente)|reply|response|a|r|faq answer",
-            "texto|conteudo|text|content",
-        ),
         "wordings": (
             "((other|alternative|alternate|alt|similar) (wordings?|questions?|phrasings?)|wordings?"
             "|phrasings?|variations?|variants?|alternatives?|aliases|synonyms|also asked( as)?"
             "|outras? (formas?|maneiras?|perguntas?)( de perguntar)?|variac(ao|oes)( da pergunta)?"
             "|variantes?|perguntas? (alternativas?|parecidas?|similar(es)?|semelhantes?)"
             r"|alternativas?|sinonimos)( ?\d+)?|(pergunta|question) ?[2-9]",
+        ),
+        "question": (
+            "questions?|perguntas?|pregunta",
+            "(pergunta|duvida)s? (frequentes?|do cliente|principal)|duvidas?|questao|q|p|faq"
+            "|(customer|main|faq) question",
+            "(pergunta|duvida|question)s? .*|.* (pergunta|duvida|question)s?|perg",
+            "titulo|title",
+            "assunto|tema|topico|topic|subject",
+        ),
+        "answer": (
+            "answers?|respostas?|respuesta",
+            "resposta (padrao|oficial|ao cliente)|reply|response|a|r|faq answer",
+            "texto|conteudo|text|content|explicacao|orientacao|resp",
+            "(nossa|our) (resposta|answer)|(resposta|answer) (completa|curta|final|text|pronta)",
         ),
         "language": ("language|lang|locale|idioma|lingua",),
         "active": ("ativ[oa]|active|publicad[oa]|published|status",),

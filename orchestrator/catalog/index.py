@@ -1,19 +1,27 @@
-"""The full-text index: what is recorded of each product, in SQLite FTS5.
-
-Text is analysed here, so that the index holds only tokens whose first letter says where the
-word was found. Products are numbered in catalogue order, which is the order of results.
-"""
+"""The index: for each token, the products that have it, numbered in catalogue order."""
 
 import re
-import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from enum import StrEnum
 from functools import cache
 from statistics import median_low
 
+import numpy as np
+
+from orchestrator.catalog.meanings import root
 from orchestrator.catalog.places import bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import Speller
+from orchestrator.catalog.tokens import (
+    COUNTRY_UNKNOWN,
+    EVERYTHING,
+    KIND_UNSAID,
+    SEVERAL_DAYS,
+    Expression,
+    Field,
+    Mask,
+    token,
+)
 from orchestrator.catalog.words import (
     CHEAP,
     Phrases,
@@ -46,56 +54,22 @@ _ELSEWHERE = re.compile(
 _WATCHED = re.compile(r"\b(?:veja|ver|vendo|observ[ae]\w*|admir[ae]\w*|fotograf[ae]r?)\b[^.;!,]*")
 # What follows these words is not what the product is.
 _AFTER_OPENING = re.compile(r"[.;:!,]|\b(?:com|inclu\w+|ver|vistas?|para|sem|nao)\b")
+_COMES_WITH = re.compile(r"\b(?:com|inclui|incluindo)\b[^.;!]*|[^.;!,]* inclu(?:s|id)[oa]s?\b")
 _FULL_STOP = re.compile(r"(?<=[\w)]{3})[.!?] ")  # not that of "Av. Paulista"
 _SENTENCE = re.compile(r"[.;!)]|\((?!opcional|a parte|nao inclu\w+\))| - ")
 
 
-class Field(StrEnum):
-    NAME = "n"  # the name or type says it
-    BROADER = "b"  # the name says "veleiro", so it is a "barco"
-    SUMMARY = "s"  # the description's first sentence
-    DESCRIPTION = "d"  # the rest, where much is mentioned in passing
-    WITHOUT = "x"  # "sem fila"
-    PLACE = "p"  # the destination is in this place
-    VISITS = "v"  # the name mentions this place, as a day trip's does
-
-
-def token(field: Field, key: str) -> str:
-    return field + key.replace(" ", "")
-
-
-def any_of(*expressions: str) -> str:
-    return f"({' OR '.join(expressions)})"
-
-
-def all_of(*expressions: str) -> str:
-    return f"({' AND '.join(expressions)})"
-
-
-def named(key: str) -> str:
-    return any_of(token(Field.NAME, key), token(Field.BROADER, key))
-
-
-def summarised(key: str) -> str:
-    return any_of(named(key), token(Field.SUMMARY, key))
-
-
-def mentioned(key: str) -> str:
-    return any_of(summarised(key), token(Field.DESCRIPTION, key))
-
-
-EVERYTHING = "all"
-COUNTRY_UNKNOWN = "unknown"
-KIND_UNSAID = "kindless"  # "London Eye" does not say what it is; "Museu do Prado" does
-SEVERAL_DAYS = "several"
-NOTHING = "zero"  # no product has this token
+def _kept(folded: str) -> str:
+    """A text less what it says is not included."""
+    text = _DENIED.sub("", folded)
+    if _LEFT_OUT.search(text):
+        text = ".".join(part for part in _SENTENCE.split(text) if not _LEFT_OUT.search(part))
+    return text
 
 
 def _affirmed(folded: str) -> tuple[list[str], list[str]]:
     """The words of what a product has, and of what it says that it comes without."""
-    text = _DENIED.sub("", folded)
-    if _LEFT_OUT.search(text):
-        text = ".".join(part for part in _SENTENCE.split(text) if not _LEFT_OUT.search(part))
+    text = _kept(folded)
     if "sem " not in text:
         return split(text), []
     return split(_WITHOUT.sub("", text)), split(" ".join(_WITHOUT.findall(text)))
@@ -107,39 +81,40 @@ class Index:
         self._stems: set[str] = set()
         self.places: set[str] = set()
         self.place_names: dict[str, None] = {}
-        self._database = sqlite3.connect(":memory:", check_same_thread=False)
-        with self._database as database:
-            database.execute(
-                "CREATE VIRTUAL TABLE products USING fts5"
-                "(tokens, content='', detail=none, columnsize=0, tokenize=ascii)"
-            )
-            database.executemany(
-                "INSERT INTO products (rowid, tokens) VALUES (?, ?)", enumerate(self._documents())
-            )
-            database.execute("INSERT INTO products (products) VALUES ('optimize')")
+        numbers: dict[str, list[int]] = defaultdict(list)
+        for number, tokens in enumerate(self._documents()):
+            for each in set(tokens.split()):
+                numbers[each].append(number)
+        self.size = len(products)
+        self.postings = {each: np.array(found, dtype=np.int32) for each, found in numbers.items()}
+        self.by_root: dict[str, list[str]] = defaultdict(list)
+        for key in {each[1:] for each in numbers if each[0] not in (Field.PLACE, Field.VISITS)}:
+            self.by_root[root(key)].append(key)
         self.speller = Speller(self._stems)
         self.place_speller = Speller(self.places)
+        self.nicknames = _nicknames(self.place_names)
         self.place_phrases = Phrases(self.places)
 
-    def first(self, count: int, *tiers: str) -> list[Product]:
-        """The first products that match, those of an earlier tier ahead of the rest."""
-        found: dict[int, None] = {}
-        for tier in dict.fromkeys(tiers):
-            rows = self._database.execute(
-                "SELECT rowid FROM products WHERE products MATCH ? ORDER BY rowid LIMIT ?",
-                (tier, count),
-            )
-            found |= {number: None for (number,) in rows}
-            if len(found) >= count:
-                break
-        return [self._products[number] for number in found][:count]
-
-    def close(self) -> None:
-        self._database.close()
+    def mask(self, expression: Expression) -> Mask:
+        if expression == EVERYTHING:
+            return np.ones(self.size, dtype=bool)
+        kind, parts = ("any", (expression,)) if isinstance(expression, str) else expression
+        if kind == "but":
+            return self.mask(parts[0]) & ~self.mask(parts[1])
+        mask = np.full(self.size, kind == "all")
+        for part in parts:
+            if kind == "all":
+                mask &= self.mask(part)
+            elif not isinstance(part, str) or part == EVERYTHING:
+                mask |= self.mask(part)
+            elif part in self.postings:
+                mask[self.postings[part]] = True
+        return mask
 
     def _documents(self) -> Iterator[str]:
         # Destinations, types and descriptions repeat.
         located, typed, described = cache(self._locate), cache(self._type), cache(self._describe)
+        tagged, listing = cache(self._tags), cache(self._inclusions)
         cheap = _cheaper_half(self._products)
         for product in self._products:
             places, phrases, place_tokens = located(product.destination)
@@ -152,7 +127,6 @@ class Index:
             unsaid = subject is None or subject.role is not Role.KIND
             yield " ".join(
                 (
-                    EVERYTHING,
                     place_tokens,
                     *(token(Field.VISITS, key) for key in visits),
                     *_name_tokens(senses, subject),
@@ -164,6 +138,10 @@ class Index:
                     self._mentions(aside, Field.DESCRIPTION) if aside else "",
                     typed(product.type),
                     described(product.description),
+                    tagged(product.facts.tags),
+                    listing(product.facts.includes, product.facts.excludes),
+                    self._comes_with(name),
+                    "" if product.facts.includes else self._comes_with(fold(product.description)),
                 )
             )
 
@@ -180,6 +158,22 @@ class Index:
         words, _ = _affirmed(fold(text))
         return " ".join(_tokens(self._senses(words), Field.NAME, Field.BROADER))
 
+    def _tags(self, text: str) -> str:
+        tags = (self._senses(split(tag)) for tag in text.split(","))
+        return " ".join(each for senses in tags for each in _tokens(senses, Field.TAG, Field.TAG))
+
+    def _inclusions(self, includes: str, excludes: str) -> str:
+        has, lacks = map(self._senses, _affirmed(fold(includes)))
+        lacks += self._senses(split(excludes))
+        tokens = (*_tokens(has, Field.LISTED), *_tokens(has, Field.INCLUDED))
+        return " ".join((*tokens, *_tokens(lacks, Field.WITHOUT)))
+
+    def _comes_with(self, folded: str) -> str:
+        if "com " not in folded and "inclu" not in folded:
+            return ""
+        words, _ = _affirmed(".".join(_COMES_WITH.findall(_kept(_ELSEWHERE.sub("", folded)))))
+        return " ".join(_tokens(self._senses(words), Field.INCLUDED))
+
     def _describe(self, text: str) -> str:
         sentences = _FULL_STOP.split(fold(text), maxsplit=1)
         return " ".join(map(self._mentions, sentences, (Field.SUMMARY, Field.DESCRIPTION)))
@@ -188,10 +182,12 @@ class Index:
         here = _ELSEWHERE.sub("", folded)
         words, without = _affirmed(_WATCHED.sub("", here))
         watched = self._senses(split(" ".join(_WATCHED.findall(here))))
+        passed = self._senses(split(" ".join(_ELSEWHERE.findall(folded)))) if here != folded else []
         return " ".join(
             (
                 *_tokens(self._senses(words), field, field),
                 *_tokens((s for s in watched if s.role is not Role.KIND), field),
+                *_tokens((*watched, *passed), Field.SEEN),
                 *_tokens(self._senses(without), Field.WITHOUT),
                 SEVERAL_DAYS if lasts_days(folded) else "",
             )
@@ -238,6 +234,20 @@ def _opening_kind(description: str) -> str:
     if sense is None or sense.role is not Role.KIND or sense.key in vocabulary().extras:
         return ""
     return " ".join(_tokens([sense], Field.BROADER, Field.BROADER))
+
+
+def _nicknames(names: Iterable[str]) -> dict[str, str]:
+    """The start or end of a destination's name, where it can mean no other: "Alto Paraíso"."""
+    known, owners = gazetteer(), defaultdict[str, set[str]](set)
+    for name in names:
+        words = spelling(name).split()
+        for cut in range(1, len(words)):
+            for part in (words[:cut], words[cut:]):
+                if len(part[0]) > 2 < len(part[-1]) and not known.generic.issuperset(part):
+                    owners[" ".join(part)].add(known.key(name))
+    return {
+        part: keys.pop() for part, keys in owners.items() if len(keys) == 1 and part not in known.keys
+    }
 
 
 def _cheaper_half(products: Sequence[Product]) -> Callable[[Product], bool]:

@@ -1,12 +1,15 @@
 """Finding the customer's places and words among a catalogue's, typos allowed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from orchestrator.catalog.index import (
+from orchestrator.catalog.index import Index
+from orchestrator.catalog.meanings import meanings
+from orchestrator.catalog.tokens import (
     COUNTRY_UNKNOWN,
+    EVERYTHING,
     NOTHING,
+    Expression,
     Field,
-    Index,
     all_of,
     any_of,
     named,
@@ -15,7 +18,7 @@ from orchestrator.catalog.index import (
 )
 from orchestrator.catalog.places import bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import mend
-from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.catalog.words import Phrases, Role, split, stem, vocabulary
 
 MOST_WORDS = 40  # a longer request or place name fits nothing
 MOST_DESTINATIONS = 20
@@ -26,8 +29,9 @@ class Locator:
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._nicknames = Phrases(index.nicknames)
 
-    def where(self, destinations: Sequence[str]) -> str | None:
+    def where(self, destinations: Sequence[str]) -> Expression | None:
         places, landmarks = [], []
         for names in filter(None, map(parts, destinations[:MOST_DESTINATIONS])):
             if key := self._key(names[0]):
@@ -44,7 +48,7 @@ class Locator:
         names = [each[0] for each in map(parts, destinations[:MOST_DESTINATIONS]) if each]
         return bool(names) and all(self._key(name) not in self._index.places for name in names)
 
-    def place(self, key: str) -> str:
+    def place(self, key: str) -> Expression:
         """A destination or, failing that, the stop of a day trip."""
         return token(Field.PLACE if key in self._index.places else Field.VISITS, key)
 
@@ -52,7 +56,34 @@ class Locator:
         """How many words the place's name has; 0 when none starts here."""
         return max(gazetteer().phrases.at(words, start), self._index.place_phrases.at(words, start))
 
-    def landmark(self, words: Sequence[str], found: Callable[[str], str] = named) -> str:
+    def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
+        """The catalogue's destinations that a request names, where the reader marked none."""
+        return tuple(" ".join(words[start:end]) for start, end in self._destinations(words))
+
+    def without_places(self, words: Sequence[str]) -> list[str]:
+        taken = {at for span in self._destinations(words) for at in range(*span)}
+        return [word for at, word in enumerate(words[: 2 * MOST_WORDS]) if at not in taken]
+
+    def _destinations(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        known, index, start = gazetteer(), self._index, 0
+        while start < min(len(words), 2 * MOST_WORDS):
+            size = self.place_at(words, start) or self._nicknames.at(words, start)
+            name = " ".join(words[start : start + size])
+            sold = known.key(name) in index.places or name in index.nicknames
+            led = start > 0 and words[start - 1] in ("em", "pra", "para")
+            if size and sold and (led or (known.is_unmistakable(name) and name not in index.nicknames)):
+                yield start, start + size
+            start += size or 1
+
+    def country(self, destinations: Sequence[str]) -> Expression:
+        """The products in the same country as these places, as far as that is known."""
+        known = gazetteer()
+        keys = (self._key(each[0]) for each in map(parts, destinations[:MOST_DESTINATIONS]) if each)
+        countries = {wide for key in keys if key for wide in known.around(key) & known.countries}
+        tokens = (token(Field.PLACE, country) for country in countries)
+        return any_of(COUNTRY_UNKNOWN, *tokens) if countries else EVERYTHING
+
+    def landmark(self, words: Sequence[str], found: Callable[[str], Expression] = named) -> Expression:
         if len(words) > MOST_WORDS:
             return NOTHING
         senses = list(vocabulary().senses(self.mended(words)))
@@ -60,15 +91,15 @@ class Locator:
             return NOTHING
         return all_of(*(found(sense.key) for sense in senses))
 
-    def _sight(self, words: Sequence[str]) -> str:
+    def _sight(self, words: Sequence[str]) -> Expression:
         """The products that name it or, when none does, those whose summary does."""
         in_name = self.landmark(words)
-        return in_name if self._index.first(1, in_name) else self.landmark(words, summarised)
+        return in_name if self._index.mask(in_name).any() else self.landmark(words, summarised)
 
     def mended(self, words: Sequence[str]) -> list[str]:
         return " ".join(map(self._mend, words)).split()
 
-    def _qualified(self, key: str, wider_names: Sequence[str]) -> str:
+    def _qualified(self, key: str, wider_names: Sequence[str]) -> Expression:
         place = self.place(key)
         for wider in filter(None, map(self._key, wider_names)):
             if wider in gazetteer().countries:
@@ -77,9 +108,9 @@ class Locator:
                 place = self._narrow(place, [self.place(wider)])
         return place
 
-    def _narrow(self, place: str, others: Sequence[str]) -> str:
+    def _narrow(self, place: Expression, others: Sequence[Expression]) -> Expression:
         both = all_of(place, any_of(NOTHING, *others))
-        return both if others and self._index.first(1, both) else place
+        return both if others and self._index.mask(both).any() else place
 
     def _key(self, name: str) -> str | None:
         known = gazetteer()
@@ -87,6 +118,8 @@ class Locator:
         for text in dict.fromkeys((typed, bare(typed))):
             if text in known.keys or text in self._index.places:
                 return known.key(text)
+            if text in self._index.nicknames:
+                return self._index.nicknames[text]
             if stem(text) in vocabulary().speller or stem(text) in self._index.speller:
                 continue  # a real word is no typo
             if text in known.named or text in known.towns:
@@ -106,7 +139,7 @@ class Locator:
         """The word as typed, unless it is unknown and just one sense is a slip away."""
         spellers = vocabulary().speller, self._index.speller
         place_words = gazetteer().word_speller
-        if word in gazetteer().words or word in self._index.places:
+        if word in gazetteer().words or word in self._index.places or meanings().knows(word):
             return word
         if any(stem(word) in speller for speller in spellers):
             return word

@@ -58,6 +58,7 @@ class Gazetteer:
         self._also_words = frozenset(map(_plain, listed(data["also_words"])))
         self._also_states = frozenset(map(_plain, listed(data["also_states"])))
         also_names = frozenset(map(_plain, listed(data["also_names"])))
+        self.generic = frozenset(map(_plain, listed(data["generic"])))
         self.sights = frozenset(map(_plain, listed(data["sights"])))
 
         self.named: dict[str, Place] = {}  # by every spelling

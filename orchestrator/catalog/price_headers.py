@@ -23,28 +23,30 @@ NET_RATE = re.compile(
     r"\b(net|nett|neto|(?<!sem )(?<!sem nenhum )custo|(?<!no )(?<!no extra )cost|comiss\w+"
     r"|commission\w*|fornecedor\w*|supplier|b2b|wholesale|atacado)\b"
 )
+_YEARS = r"(?: ?(?:anos|years?(?: old)?|yrs?)|a\b|y\b)?"
 AGES = re.compile(
-    r"(?:(?:de|dos|entre|from|ages?|aged) )?\d{1,2}(?: anos)? ?(?:a|aos|at[eé]|e|to|[-–]) ?\d{1,2}"
-    r"(?: ?(?:anos|years?(?: old)?|yrs?))?"
-    r"|(?:at[eé]|menores de|under|up to) \d{1,2}(?: ?(?:anos|years?(?: old)?|yrs?))?",
+    r"(?:(?:de|dos|entre|from|ages?|aged) )?(?<![\d.,])\d{1,2}(?: anos)? ?"
+    rf"(?:a|aos|at[eé]|e|to|[-–]) ?\d{{1,2}}(?!\d){_YEARS}"
+    rf"|(?:at[eé]|menores de|under|up to) \d{{1,2}}(?!\d){_YEARS}",
     re.IGNORECASE,
 )
-_PRICE = re.compile(r"prices?|pricing|precos?|precios?|valor(es)?|tarifas?|rates?|fares?")
+_PRICE = re.compile(r"prices?|precos?|precios?|valor(es)?|tarifas?|rates?|fares?")
 _ROLES = {
     "child": r"criancas?|infantil|infantis|child(ren)?s?|kids?|chd|ninos?",
-    "sale": r"promo|promocao|promocional|promotion(al)?|oferta|offer|sale|special|discounted",
+    "sale": r"promo|promocao|promocional|promotion(al)?|oferta|offer|sale|special|discounted|deal",
     "full": r"normal|regular|cheio|original|antigo|anterior|old|was|full|list|tabela|compare"
     r"|comparacao|comparativo|usual",
     "selling": r"venda|final|selling|sell",
-    "public": r"publico|public|cliente|customer|consumidor|balcao|retail|pvp|rrp|rack|varejo|b2c",
-    "adult": r"adultos?|adults?|adt|inteira",
+    "public": r"public[oa]|public|cliente|customer|consumidor|balcao|retail|pvp|rrp|rack"
+    r"|varejo|b2c",
+    "adult": r"adultos?|adults?|adt|ad|inteira",
     "cents": r"cents|centavos|minor",
     "group": GROUP,
     "qualified": rf"{PERSON}|\d+|unitario|unit|units|base|padrao|standard|atual|current|vigente"
     r"|vista|pix|cartao|passeio|produto|servico|experiencia|atividade|pacote|tour|product|activity"
     r"|variant|site|online|sugerido|partir|from|starting|compartilhado|shared",
     "filler": r"d[aeo]s?|n[ao]|por|per|p|para|em|in|a|o|ao|as|at|of|for|s|e|ate|up|to|max|anos"
-    r"|years|ages?|yrs|amount|value|pesos|chilenos|argentinos|americanos?|us|ou|or",
+    r"|years|ages?|yrs|amount|values?|pesos|chilenos|argentinos|americanos?|us|ou|or",
 }
 _UNIT = re.compile(
     rf"((\bpor |\bper |\bp?/ ?)({PERSON}|{GROUP})|\b(pessoa|person|pax|pp|grupo|group|casal))\b.*"
@@ -53,7 +55,9 @@ _WORD = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.ite
 _PHRASES = {
     r"\b(com|c/) ?desconto|\bdiscount price|^(preco|valor) \W?por\W?$": "preco promo",
     r"\bsem desconto|^(preco|valor) \W?de\W?$": "preco cheio",
-    r"^investimento\b": "preco",
+    r"^(investimento|quanto custa|vlr?|val)\b": "preco",
+    r"\bcriancas? pagam?\b|\bpolitica (infantil|(de|para) criancas?)|\bchild policy": "crianca",
+    r"\b(crian|cr[ci])\b|\binf\.": "crianca",  # with no dot, INF is a baby's fare
     r"\ba partir de \d+ anos|\b(tax(as?|es)|impostos) inclu\w+|\bcom (taxas|impostos)": "",
     r"\b(se houver|opcional|optional|if any)\b": "",
 }

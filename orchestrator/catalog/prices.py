@@ -88,6 +88,8 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
         thousands += "."
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         amount = Decimal(text)
+    elif text[-1:].isdigit():
+        amount, currency = _parse_text(text, currency, thousands)
     elif _UNPRICED.fullmatch(fold(text)):
         return None, currency or "BRL"
     elif is_free(text):
@@ -100,8 +102,12 @@ def parse_price(value: Any, stated: str, thousands: str) -> tuple[Decimal | None
         raise ValueError(f"the price {text!r} does not say which $; write R$, US$ or a code")
     currency = currency or "BRL"
     # A formula's result is rounded as the spreadsheet shows it.
-    places = max(2, get_currency_precision(currency))
-    return amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP), currency
+    return amount.quantize(_smallest(currency), ROUND_HALF_UP), currency
+
+
+@lru_cache(maxsize=256)
+def _smallest(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-max(2, get_currency_precision(currency)))
 
 
 def _parse_text(text: str, currency: str | None, thousands: str) -> tuple[Decimal, str | None]:
@@ -124,5 +130,5 @@ def _parse_text(text: str, currency: str | None, thousands: str) -> tuple[Decima
         if lone[1] not in thousands and (sign, lone[1]) != ("R$", "."):
             raise ValueError(f"the price {text!r} can be read two ways; write it with its cents")
         return Decimal(parts[2].replace(lone[1], "")), currency
-    whole = re.sub(r"\D", "", number["whole"])
+    whole = number["whole"].replace(number["group"] or "", "")
     return Decimal(f"{whole}.{number['cents'] or 0}"), currency

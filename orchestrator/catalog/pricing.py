@@ -13,6 +13,7 @@ from babel.numbers import get_currency_precision
 
 from orchestrator.catalog.cells import cell_text
 from orchestrator.catalog.facts import fact_text
+from orchestrator.catalog.layout import plain_header
 from orchestrator.catalog.price_headers import AGES, NET_RATE, PriceHeader, price_header
 from orchestrator.catalog.prices import currency_code, is_free, parse_price
 from orchestrator.catalog.tables import Row
@@ -28,8 +29,11 @@ _UNIT_AFTER = re.compile(
 )
 _WAS_NOW = re.compile(r"de:? (\D{0,4}[\d.,]*\d\D{0,6}?),? por:? (\D{0,4}\d.*)", re.IGNORECASE)
 _AMOUNT = re.compile(r"\W*[A-Z]{0,3}\W*\d[\d., ]*€?")
+_UNSIGNED = re.compile(r"[\d.,' ’$]*")
+_WORDS = re.compile(r"[a-z]{2}|p\.p|b2b", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"sim|nao|s|n|yes|no|true|false|verdadeiro|falso|x")
 _PER_CHILD = re.compile(r"(por |per |/ ?)(crian[cç]a|child|pessoa|person)|\bcada\b", re.IGNORECASE)
+_plain = lru_cache(maxsize=256)(plain_header)
 _LEAST_SHARE = Decimal("0.3")  # of the price: under a bare "Promoção", less may be the discount
 
 
@@ -49,13 +53,16 @@ class Charge(NamedTuple):
     full: Decimal | None = None
 
 
-def with_sale_column(headers: dict[str, str], row: Row) -> dict[str, str]:
-    """The column "Preço por" holds a unit, or an amount when it follows "Preço de"."""
-    header = headers.get("price_unit", "")
-    if header and _header(header).role == "sale price" and _AMOUNT.fullmatch(str(row[header])):
-        rest = {name: each for name, each in headers.items() if name != "price_unit"}
-        return {"sale_price": header} | rest
-    return headers
+def settle_unit_column(headers: dict[str, str], row: Row) -> dict[str, str]:
+    """Two headers hold a unit in some shops only: "Preço por" may be a sale, and "Base" a town."""
+    header = headers.get("price_unit")
+    if header is None or (plain := _plain(header)) not in ("preco por", "valor por", "base"):
+        return headers
+    text = fact_text("price_unit", header, row[header])
+    rest = {name: each for name, each in headers.items() if name != "price_unit"}
+    if plain == "base":
+        return headers if read_unit(text) else rest
+    return {"sale_price": header} | rest if _AMOUNT.fullmatch(text) else headers
 
 
 def read_charge(row: Row, headers: Mapping[str, str], file: Conventions) -> Charge:
@@ -130,20 +137,20 @@ def _read_cell(header: str, value: Any, stated: str, usual: str, thousands: str)
     text = cell_text(value)
     if len(text) > _LONGEST_PRICE:
         raise ValueError(f"the price is over {_LONGEST_PRICE} characters")
-    if NET_RATE.search(fold(text)):
-        raise ValueError("the price is marked as an internal rate")
-    if both := _WAS_NOW.fullmatch(text):
-        was = _read_cell(header, both[1], stated, usual, thousands)
-        now = _read_cell(header, both[2], stated, was.currency, thousands)
-        if was.amount and now.amount and was.amount > now.amount and was.currency == now.currency:
-            return now._replace(full=was.amount)
     unit = None
-    if parts := _UNIT_AFTER.fullmatch(text):
-        unit = read_unit(parts[2].rstrip(")") if "(" not in parts[2] else parts[2])
-        if unit is None or unit.more_figures:
-            raise ValueError(f"the price {text!r} is not one amount, per person or per group")
-        value = text = parts[1]
-    if not stated and not re.search(r"[^\d.,' ’$]", text):
+    if _WORDS.search(text):
+        _check_public(text)
+        if both := _WAS_NOW.fullmatch(text):
+            was = _read_cell(header, both[1], stated, usual, thousands)
+            now = _read_cell(header, both[2], stated, was.currency, thousands)
+            if was.currency == now.currency and (was.amount or 0) > (now.amount or 0) > 0:
+                return now._replace(full=was.amount)
+        if parts := _UNIT_AFTER.fullmatch(text):
+            unit = read_unit(parts[2].rstrip(")") if "(" not in parts[2] else parts[2])
+            if unit is None or unit.more_figures:
+                raise ValueError(f"the price {text!r} is not one amount, per person or per group")
+            value = text = parts[1]
+    if not stated and _UNSIGNED.fullmatch(text):
         stated = usual if "$" not in text or usual != "BRL" else ""
     amount, currency = parse_price(value, stated, thousands)
     if amount and about.cents:
@@ -153,12 +160,17 @@ def _read_cell(header: str, value: Any, stated: str, usual: str, thousands: str)
     return Charge(amount, currency, unit)
 
 
+@lru_cache(maxsize=1024)
+def _check_public(text: str) -> None:
+    if NET_RATE.search(fold(text)):
+        raise ValueError("the price is marked as an internal rate")
+
+
 def _with_unit(charge: Charge, row: Row, headers: Mapping[str, str], source: str | None) -> Charge:
     unit = charge.unit
     header = headers.get("price_unit")
     if header and (text := fact_text("price_unit", header, row[header])):
-        if NET_RATE.search(fold(text)):
-            raise ValueError("the price is marked as an internal rate")
+        _check_public(text)
         stated = read_unit(text)
         if stated is None and charge.amount is not None:
             raise ValueError(f"unknown price unit {text!r}; write 'por pessoa' or 'por grupo'")
@@ -189,7 +201,7 @@ def _day(text: str) -> date | None:
     try:
         if day_first := re.match(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b", text):
             return date(int(day_first[3]), int(day_first[2]), int(day_first[1]))
-        return date.fromisoformat(text[:10])
+        return date.fromisoformat(text[:10].replace("/", "-"))
     except ValueError:
         raise ValueError(f"the sale's date {text!r} is not a date such as 31/12/2030") from None
 
@@ -217,7 +229,11 @@ def _child_cell(header: str, value: Any, currency: str, marks: str) -> tuple[Dec
     about, text = _header(header), cell_text(value)
     if (about.bare and _YES_OR_NO.fullmatch(fold(text))) or NET_RATE.search(fold(text)):
         return None, ""
-    band = AGES.search(text) if re.search(r"(?i)anos|year|yr|age|\(", text) else None
+    band = (
+        AGES.search(text)
+        if re.search(r"(?i)anos|year|yr|age|\(|\d[ay]\b|\bat[eé] \d\d?$", text)
+        else None
+    )
     rest = _PER_CHILD.sub("", text.replace(band[0], "") if band else text).strip(" ():,-–")
     if text.startswith("-"):
         return None, text

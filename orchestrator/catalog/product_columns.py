@@ -28,7 +28,8 @@ FACTS = {
         "(per|by)|((tipo|forma|unidade|base|modo|modalidade) d[eao] )?cobranca|cobrado( por)?"
         "|(tipo|unidade|base) (d[eao] )?(preco|valor|tarifa|venda)|(preco|valor) (e )?por"
         "|(por )?pessoa (ou )?(por )?grupo|(per )?person (or )?(per )?group|vendido por",
-        "unidade|unid|unit|per|basis",
+        "unidade|unid|un|unit|per|por|basis|pricing|cobr|cobra por|tarifacao|precificacao|vendido como",
+        "base",
     ),
     "duration": (
         f"{_ITS}(duracao|duration|duracion){_OF}( (total|media|aprox|aproximada|estimada|approx))?"
@@ -97,16 +98,50 @@ FACTS = {
         "temas?|themes?|labels?|interesses|ideal para|indicado para|good for|best for",
     ),
 }
+# The last resort: one of these, among words that change nothing. Most allow an abbreviation.
+_STEMS = {
+    "price_unit": "cobranca|cobrado",
+    "duration": r"dur|dura|durac\w*|duration|tempo",
+    "includes": r"incl|inclu[a-z]+",
+    "excludes": r"(nao|n|not|non) (esta |ta )?(incl|inclu[a-z]+)|excl|exclu(i|sos?|des?|ded|sions?)"
+    "|fora do (pacote|valor|preco)",
+    "min_age": r"(id|idade|age) (min|minima|minimum)|(min|minima) (idade|age)|idade|from age",
+    "meeting_point": r"((pto|pt|ponto|local) )?(encontro|enc)|meeting|pick ?up( meeting| point)+"
+    r"|(pto|pt|ponto|local) (saida|partida|embarque)",
+    "times": r"(hor|hr|horarios?|que horas)( (de )?(saida|inicio|partida))?",
+    "days": r"dias?( (de )?(op|oper|func|sem|saida))?",
+    "languages": r"idiom\w*|linguas?|langs?|languages?",
+    "cancellation": r"canc|cancel|cancell?a(m|mentos?|tions?)",
+    "accessibility": r"ac?cess?ib\w*|acess|acessivel|cadeirantes?|wheelchairs?",
+    "bring": r"levar|trazer|bring",
+    "tags": r"tags?|perfil",
+}
+_FILLER = (
+    f"(o|a|s|e|que|d[aeo]s?|n[ao]|em|para|p|the|of|for|what|to|is|esta|ta|{_THING}|itens|items"
+    "|politica|pol|policy|regras?|prazo|info|informacoes|detalhes|details|aprox|approx|estimad[oa]"
+    "|medi[ao]|total|previst[oa]|disponive(l|is)|resumida|completa|geral|comercial|anos|guia|guide)"
+)
+
+
+def _loosely(stems: str) -> str:
+    return f"({_FILLER} )*({stems})( {_FILLER})*"
+
+
 # Every one of these that a row has must allow the sale.
 SWITCHES = {
     "active": (f"(is |esta )?(ativ[oa]|active|activo|habilitado|enabled)( no site)?{_OF}",),
-    "status": (f"{_ITS}(status|situacao){_OF}",),
-    "published": ("(is )?(publicad[oa]|published|publicar|live)( no site| on online store)?",),
+    "status": (f"{_ITS}(status|situacao|sit){_OF}",),
+    "published": (
+        "(is )?(publicad[oa]|published|publicar|live|listed|no ar|no site)"
+        "( no site| on online store)?",
+    ),
     "visible": (
         "(is )?(visivel|visible|exibir|mostrar|visibilidade|visibility)"
         "( (no|na|in|on) (site|loja|catalogo|catalog|website))?",
     ),
-    "available": ("(is )?(disponivel|available)( (para venda|for sale))?|[ae]m? venda|bookable",),
+    "available": (
+        "(is )?(disponivel|available)( (para venda|for sale))?|[ae]m? venda|bookable|vendendo",
+    ),
     "in_stock": ("(em|in) (estoque|stock)|stock status|(status|situacao) do estoque",),
     "stock": ("((qtd|quantidade) (em |de )?)?estoque|stock( quantity| qty)?|inventory",),
     "hidden": ("(is )?(inativ[oa]|inactive|desativad[oa]|disabled|ocult[oa]|hidden|archived)",),
@@ -135,6 +170,8 @@ def _plain(header: str) -> str:
     plain = plain_header(header)
     if re.fullmatch(f"{_ID}( intern[oa])?|internal {_ID}", plain):
         return plain
+    if re.fullmatch("(link|url) (de |para )?compra|(buy|purchase) (link|url)", plain):
+        return plain
     if INTERNAL.search(spaced(header)) or re.search(r"\((cm|mm|m|km|in|yd)\)", header):
         return ""
     price = price_header(header)
@@ -147,29 +184,36 @@ def _plain(header: str) -> str:
 
 LAYOUT = Layout(
     headers={
-        "id": ("id", f"{_ID}{_OF}|{_THING} {_ID}|{_ID} {_ID}", f"{_ID} intern[oa]|internal {_ID}"),
+        "id": (
+            "id",
+            f"{_ID}{_OF}|{_THING} {_ID}|{_ID} {_ID}",
+            f"{_ID} intern[oa]|internal {_ID}",
+            "n|no|num|numero|slug",
+        ),
         "name": (
             "name|nome",
-            f"(nome|titulo|title){_OF}|{_THING} (name|title)|nombre",
+            f"(nome|titulo|title){_OF}|{_THING} (name|title)|nombre|nome comercial",
             _THING,
             f"({_THING}|nome) (ou )?({_THING}|titulo)",
         ),
         "destination": (
             "destination|destino",
             f"destinos|destinations|{_THING} destination|destino (principal|d[oa] {_THING})",
+            "place|lugar|onde|where|dest",
         ),
         "city": (
             "cidade( (de )?destino)?|city",
             "localidade|local|localizacao|location",
             f"{_PLACE}( (ou |e |or )?{_PLACE})+|(cidade|local) (base|d[oa] {_THING})",
-            "municipio|town|place|lugar|onde|where|ciudad|base",
+            "municipio|town|ciudad|cidade sede",
         ),
-        "region": ("region|regiao", "estado|uf|state"),
+        "region": ("region|regiao", "estado|uf|state", "area"),
         "country": ("country|pais",),
         "type": (
             f"(type|tipo)( d[eoa] {_THING})?",
             "categoria|category",
             f"{_THING} (type|category)|categorias|categories|tipo categoria|modalidade|kind",
+            "segmento|estilo",
         ),
         "price": tuple(
             f"={kind}price" for kind in ("selling ", "public ", "", "adult ", "qualified ")
@@ -188,24 +232,27 @@ LAYOUT = Layout(
             "descricao (curta|breve)|short description",
             "detalhes|resumo",
             "descricao (completa|longa)|(long|full) description|summary|details|overview|sobre",
+            _loosely("descri[a-z]*|descr|resumo|sobre|about|blurb|apresentacao"),
         ),
         "url": (
             f"(url|link){_OF}",
             f"(booking|{_THING}) (url|link|page)|(url|link) (de|para|da) (reserva|reservar|pagina)",
             "pagina|site|permalink",
+            "(link|url|pagina|page|website)( (d[aeo]|para|no))?"
+            f"( ({_THING}|site|web|loja|comprar?|vendas?))?|(book|buy|purchase|web) (url|link)",
         ),
         "image": (
             "image|imagem|foto",
             f"(url|link) (da )?{_PHOTO}|{_PHOTO} (url|src|link)",
             _PHOTO,
         ),
-        **FACTS,
+        **{name: (*patterns, _loosely(_STEMS[name])) for name, patterns in FACTS.items()},
         **SWITCHES,
         **_EXTRAS,
     },
-    required=(("id",), ("name",), ("destination", "city")),
+    required=(("id",), ("name",), ("destination", "city", "region")),
     plain=_plain,
-    lenient={*FACTS, *_EXTRAS, "child_price"},
+    lenient={*FACTS, *_EXTRAS, "child_price", "description", "type", "url", "image"},
     nests=is_rate,
     amounts=PRICES,
     numbers={*PRICES, *SWITCHES, "id", "duration", "min_age", "times", "days", "capacity"},

@@ -16,11 +16,12 @@ from orchestrator.catalog.pricing import (
     Conventions,
     read_charge,
     read_child_price,
-    with_sale_column,
+    settle_unit_column,
 )
 from orchestrator.catalog.product_columns import FACTS, LAYOUT, PRICES, SWITCHES
 from orchestrator.catalog.surroundings import (
     check_public,
+    check_units,
     is_internal_sheet,
     place_by_sheet,
     stated_currency,
@@ -35,6 +36,7 @@ __all__ = ["LAYOUT", "CatalogFile", "parse_product", "read_catalog"]
 
 _LONGEST = {"id": 100, "name": 300, "destination": 200}
 _TEXTS = (*_LONGEST, "city", "region", "country", "type", "description", "url", "image")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
 _ALONE = Conventions()
 _EXPORTS = {shopify.LAYOUT: shopify.convert, woocommerce.LAYOUT: woocommerce.convert}
 
@@ -56,7 +58,7 @@ def parse_product(row: Row, file: Conventions = _ALONE) -> Product | None:
     for name in SWITCHES:
         if (header := headers.get(name)) and not allows_sale(name, header, cell_text(row[header])):
             return None
-    headers = with_sale_column(headers, row)
+    headers = settle_unit_column(headers, row)
     cells = {name: _text(name, row[headers[name]]) for name in _TEXTS if name in headers}
     cells["destination"] = _destination(cells)
     for name, longest in _LONGEST.items():
@@ -102,7 +104,7 @@ def parse_product(row: Row, file: Conventions = _ALONE) -> Product | None:
 
 
 def _text(name: str, value: Any) -> str:
-    if name in ("image", "type") and isinstance(value, list | dict):
+    if isinstance(value, (list, dict)) and name in ("image", "type"):
         value = next(iter(value), "") if isinstance(value, list) else ""
         return cell_text(value) if isinstance(value, str) else ""
     text = cell_text(value)
@@ -114,7 +116,10 @@ def _text(name: str, value: Any) -> str:
 def _destination(cells: Row) -> str:
     """From the narrowest place to the widest, as in "Paris, França"."""
     places: dict[str, str] = {}
-    if cells.get("destination") or cells.get("city"):
+    narrowest = (
+        ("destination", "city") if "destination" in cells or "city" in cells else ("region",)
+    )
+    if any(map(cells.get, narrowest)):
         for name in ("city", "destination", "region", "country"):
             for place in filter(None, cells.get(name, "").split(", ")):
                 places.setdefault(fold(place), place)
@@ -122,7 +127,7 @@ def _destination(cells: Row) -> str:
 
 
 def _web_address(text: str) -> str:
-    return text.replace(" ", "%20") if re.match(r"https?://[^\s/\\]", text, re.IGNORECASE) else ""
+    return text.replace(" ", "%20") if _WEB_ADDRESS.match(text) else ""
 
 
 def read_catalog(path: Path) -> CatalogFile:
@@ -130,7 +135,7 @@ def read_catalog(path: Path) -> CatalogFile:
     file = CatalogFile()
     first: dict[str, tuple[str, int, Product]] = {}
     tables = read_tables(path, [*_EXPORTS, LAYOUT], by_sheet="destination")
-    whole = [table for table in tables if not LAYOUT.missing(LAYOUT.fields(table.headers))]
+    whole = [table for table in tables if LAYOUT.fields(table.headers) & {"destination", "city"}]
     for table in tables:
         if is_internal_sheet(table) or not place_by_sheet(table, needed=not whole):
             file.ignored_sheets.append(table.sheet)
@@ -138,6 +143,7 @@ def read_catalog(path: Path) -> CatalogFile:
         check_public(table)
         if convert := _EXPORTS.get(table.layout):
             _note_columns(file, table.layout, table.headers, convert(table))
+        check_units(table)
         conventions = Conventions(_survey(file, table), stated_currency(table))
         for number, row in table.rows:
             try:

@@ -2,21 +2,28 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import httpx
 
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.products import parse_product
+from orchestrator.catalog.meanings import meanings
+from orchestrator.catalog.search import LocalCatalog
+from orchestrator.catalog.words import split, vocabulary
 from orchestrator.catalog.tables import identifier
 from orchestrator.http import Client
 from states.handoff import Match, Presence
-from states.products import Matches, Product, Query
+from states.products import MOST_REMEMBERED, Matches, Product, Query
 
 MOST_REPLY_BYTES = 1_000_000
+MOST_NARROWED = 100
+_MOST_KEPT = 5_000
+_SENT = ("terms", "destinations", "offset", "limit")
 
 
 class _Endpoint:
@@ -52,21 +59,56 @@ class _Endpoint:
 class RemoteCatalog(_Endpoint):
     destinations: tuple[str, ...] = ()
 
+    def __init__(self, url: str, token: str | None, timeout: float) -> None:
+        super().__init__(url, token, timeout)
+        self._latest: dict[str, Product] = {}  # what the site last said of each, oldest first
+
     async def search(self, query: Query) -> Matches:
-        reply = await self._post(asdict(query))
+        """The site says what fits. Trip applies the conditions, to the site's first products."""
+        if not query.conditions:
+            return await self._ask(query)
+        found = await self._ask(replace(query, offset=0, limit=MOST_NARROWED))
+        fits = found.fits
+        while found.more and len(fits) < MOST_NARROWED:  # the site keeps its pages short
+            found = await self._ask(replace(query, offset=len(fits), limit=MOST_NARROWED))
+            new = tuple(product for product in found.fits if product not in fits)
+            fits, found = fits + new, found if new else Matches()
+        if not fits:
+            return Matches(alternatives=found.alternatives[: query.limit])
+        return LocalCatalog(fits).narrowed(query)
+
+    async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
+        """The site is asked only for words that could name a product."""
+        ideas = {idea.key for idea in meanings().ideas(split(words)) if idea.decisive}
+        terms = [word for word in split(words) if ideas & {s.key for s in vocabulary().senses([word])}]
+        found = await self._ask(Query(" ".join(terms), limit=count)) if terms else Matches()
+        return found.fits or found.alternatives
+
+    async def in_full(self, products: Sequence[Product]) -> Sequence[Product]:
+        """One that another worker showed is searched for by its name."""
+        unknown = (product for product in products if product.id not in self._latest)
+        queries = (Query(each.name, (each.destination,), limit=MOST_REMEMBERED) for each in unknown)
+        await asyncio.gather(*map(self._ask, queries))
+        return [self._latest.get(product.id, product) for product in products]
+
+    async def _ask(self, query: Query) -> Matches:
+        reply = await self._post({name: getattr(query, name) for name in _SENT})
         fits = _products(reply.get("fits"), "fits")
-        if fits:
-            more = reply.get("more") is True or len(fits) > query.limit
-            return Matches(fits[: query.limit], more=more)
-        alternatives = _products(reply.get("alternatives") or [], "alternatives")
-        return Matches(alternatives=alternatives[: query.limit])
+        alternatives = () if fits else _products(reply.get("alternatives") or [], "alternatives")
+        for product in (*fits, *alternatives):
+            self._latest.pop(product.id, None)
+            self._latest[product.id] = product
+        for oldest in list(islice(self._latest, max(0, len(self._latest) - _MOST_KEPT))):
+            del self._latest[oldest]
+        more = bool(fits) and (reply.get("more") is True or len(fits) > query.limit)
+        return Matches(fits[: query.limit], alternatives[: query.limit], more)
 
 
 def _products(rows: Any, field: str) -> tuple[Product, ...]:
     if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
         raise SiteUnavailable(f"{field} is not a list of products")
     try:
-        return tuple(parse_product(row) for row in rows)
+        return tuple(filter(None, map(parse_product, rows)))
     except ValueError as error:
         # Dropping the product could turn an outage into "nothing fits".
         raise SiteUnavailable(f"in {field}, {error}") from None

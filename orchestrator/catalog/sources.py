@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, SecretStr
 
 from orchestrator.catalog import Accounts, Catalog
 from orchestrator.catalog.accounts import read_accounts
+from orchestrator.catalog.faq_file import Entry, read_faq
 from orchestrator.catalog.products import read_catalog
 from orchestrator.catalog.remote import RemoteAccounts, RemoteCatalog
 from orchestrator.catalog.search import LocalCatalog
@@ -25,6 +26,10 @@ def _is_url(source: str) -> bool:
     return "://" in source
 
 
+def local_path(source: str | None) -> Path | None:
+    return Path(source).expanduser() if source and not _is_url(source) else None
+
+
 def _check_source(source: str) -> str:
     if _is_url(source):
         check_secure_url(source)
@@ -38,6 +43,11 @@ class CatalogSettings(SettingsGroup):
     catalog: Source = Field(
         alias="TRIP_CATALOG",
         description="The products: a CSV, xlsx or JSON file, or a search endpoint's URL.",
+    )
+    faq: str | None = Field(
+        None,
+        alias="TRIP_FAQ",
+        description="The site's questions and answers: a CSV, xlsx or JSON file.",
     )
     accounts: Source | None = Field(
         None,
@@ -71,6 +81,17 @@ def open_catalog(settings: CatalogSettings) -> Catalog:
     if file.ignored_columns:
         logger.warning("Catalogue columns ignored", extra={"columns": file.ignored_columns})
     return LocalCatalog(file.products)
+
+
+def read_entries(settings: CatalogSettings) -> list[Entry]:
+    if settings.faq is None:
+        return []
+    try:
+        file = read_faq(Path(settings.faq).expanduser())
+        _report("TRIP_FAQ", file.problems, kept=len(file.entries))
+    except BadFile as error:
+        raise SetupError(f"TRIP_FAQ: {settings.faq}: {error}") from None
+    return file.entries
 
 
 def open_accounts(settings: CatalogSettings) -> Accounts | None:

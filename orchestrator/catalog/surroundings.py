@@ -1,4 +1,4 @@
-"""What a table's title, notes and sheet name say about its rows."""
+"""What a table's title, notes, sheet name and unread columns say about its rows."""
 
 import re
 
@@ -8,6 +8,7 @@ from orchestrator.catalog.price_headers import INTERNAL, price_header
 from orchestrator.catalog.prices import currencies_in, currency_code
 from orchestrator.catalog.product_columns import LAYOUT
 from orchestrator.catalog.tables import BadFile, Table
+from orchestrator.catalog.units import read_unit
 from orchestrator.text import fold
 
 _LONGEST_NOTE = 500
@@ -79,6 +80,28 @@ def check_public(table: Table) -> None:
             f"the title {title!r} says that the prices are internal; "
             "name the customers' column 'Preço de venda'"
         )
+
+
+def check_units(table: Table) -> None:
+    """A column that is not read may still show that a row's price is not for one person."""
+    if table.layout is not LAYOUT or "price_unit" in LAYOUT.fields(table.headers):
+        return
+    for header in table.headers:
+        if LAYOUT.claim(header) or INTERNAL.search(fold(header)):
+            continue
+        texts = {cell_text(row.get(header)) for _, row in table.rows} - {""}
+        if not all(len(text) < 60 and read_unit(text) for text in texts):
+            continue
+        groups = {text for text in texts if (unit := read_unit(text)) and unit.per_group}
+        if not any(re.search(r"\b(por|per|pessoa|person|pp)\b", fold(text)) for text in texts):
+            continue  # such as a column of vehicles
+        kept = []
+        for number, row in table.rows:
+            if (text := cell_text(row.get(header))) in groups:
+                table.report(number, f"{header!r} says {text!r}; name the price's unit Cobrança")
+            else:
+                kept.append((number, row))
+        table.rows = kept
 
 
 def is_internal_sheet(table: Table) -> bool:

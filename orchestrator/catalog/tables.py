@@ -30,6 +30,7 @@ __all__ = [
 ]  # fmt: skip
 
 MOST_BYTES = 200_000_000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")  # `splitlines` knows other breaks too
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -60,7 +61,9 @@ def read_tables(path: Path, layouts: Sequence[Layout], by_sheet: str = "") -> li
     try:
         if data.startswith(_WORKBOOK_MARKS):
             return _read_workbook(data, layouts, by_sheet)
-        text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        # Valid UTF-8 is never an accident, though its other reading may look more like a language.
+        text = next((each for each in readings if each.encoding == "utf_8"), readings.best())
         if text is None:
             raise BadFile("the file is not text in UTF-8, UTF-16 or Windows-1252")
         content = str(text)
@@ -134,8 +137,8 @@ def _read_csv(text: str, layouts: Sequence[Layout]) -> Table:
     else:
         raise _no_header(missing, layouts)
     layout, start = found
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    physical = io.StringIO(text, newline="").readlines()
+    physical = _LINE.findall(text)
+    reader = csv.reader(physical, delimiter=separator, skipinitialspace=True)
     lines: list[Line] = []
     number = 1
     try:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
-from orchestrator.catalog.index import (
+from orchestrator.catalog.index import Index
+from orchestrator.catalog.tokens import (
+    Expression,
+    Scores,
+    but_not,
     EVERYTHING,
     KIND_UNSAID,
     NOTHING,
@@ -35,37 +39,41 @@ _PRAISE = re.compile(r"...(?:ante|ente|oso|ud[oa]|avel|ivel|issim[oa]|errim[oa]|
 class Wish:
     """One thing that the customer wants, as index expressions."""
 
-    required: list[str] = field(default_factory=list)
-    described: list[str] = field(default_factory=list)  # the same, trusting the description
-    anchors: list[str] = field(default_factory=list)  # the name must match one of these
-    literal: list[str] = field(default_factory=list)  # the terms, with no widening
-    preferred: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-    related: list[str] = field(default_factory=list)  # makes a better alternative
-    sight: list[str] = field(default_factory=list)  # the words of a sight's name
+    required: list[Expression] = field(default_factory=list)
+    described: list[Expression] = field(default_factory=list)  # the same, trusting the description
+    anchors: list[Expression] = field(default_factory=list)  # the name must match one of these
+    literal: list[Expression] = field(default_factory=list)  # the terms, with no widening
+    preferred: list[Expression] = field(default_factory=list)
+    refused: list[Expression] = field(default_factory=list)
+    firm: list[Expression] = field(default_factory=list)  # required of a loose match too
+    sight: list[Expression] = field(default_factory=list)  # the words of a sight's name
     subject: Sense | None = None  # the term that says what the product is
     implied: Sense | None = None
     has_label: bool = False
 
-    def tiers(self) -> tuple[str, ...]:
-        """What fits by its name, from the best fit to the loosest."""
+    def by_name(self) -> Expression:
         fits = self._all_of(*self.required)
-        if self.literal:
-            fits = all_of(fits, any_of(*self.anchors))
-        literal = all_of(fits, *self.literal)
-        liked = any_of(NOTHING, *self.preferred)
-        return all_of(literal, liked), literal, all_of(fits, liked), fits
+        return all_of(fits, any_of(*self.anchors)) if self.literal else fits
 
-    def by_description(self, at_sight: bool) -> str:
+    def allowed(self) -> Expression:
+        """What the request does not rule out, however loosely its words are matched."""
+        return self._all_of(*self.firm)
+
+    def bonus(self, index: Index) -> Scores:
+        """For a product that uses the customer's own word, and for one that has a preference."""
+        own = index.mask(all_of(*self.literal))
+        return 0.2 * own + 0.1 * index.mask(any_of(*self.preferred))
+
+    def by_description(self, at_sight: bool) -> Expression:
         """A description can vouch for a sight, or for a detail, but not for a kind alone."""
         trusted = at_sight or self.sight or (self.subject is None and not self.has_label)
         return self._all_of(*self.described) if trusted else NOTHING
 
-    def _all_of(self, *expressions: str) -> str:
+    def _all_of(self, *expressions: Expression) -> Expression:
         fits = all_of(EVERYTHING, *expressions)
-        return f"({fits} NOT {any_of(*self.refused)})" if self.refused else fits
+        return but_not(fits, any_of(*self.refused))
 
-    def demand(self, expression: str, described: str | None = None) -> None:
+    def demand(self, expression: Expression, described: Expression | None = None) -> None:
         self.required.append(expression)
         self.described.append(described or expression)
 
@@ -98,10 +106,10 @@ class Wish:
         elif self.implied:  # "ingressos em Paris"
             self.require(self.implied, is_detail=True, place=None)
 
-    def _note(self, sense: Sense, anchor: str) -> None:
+    def _note(self, sense: Sense, anchor: Expression) -> None:
         self.anchors.append(anchor)
         self.literal.append(token(Field.NAME, sense.key))
-        self.related += map(mentioned, (sense.key, *sense.broader))
+        self.preferred += map(mentioned, sense.broader)  # makes a better alternative
 
     def refuse(self, sense: Sense) -> None:
         self.preferred.append(token(Field.WITHOUT, sense.key))
@@ -109,7 +117,7 @@ class Wish:
             self.refused.append(named(sense.key))
 
 
-def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], list[str]]:
+def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], list[Expression]]:
     """A wish for each side of an "ou" and, unless already `placed`, the places in the terms."""
     typed = split(terms)
     if len(typed) > MOST_WORDS:
@@ -129,6 +137,7 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
             if placed:  # a second place is where the product goes: "transfer para Búzios"
                 visits = token(Field.VISITS, key), locator.landmark(words[start : start + size])
                 wish.demand(any_of(locator.place(key), *visits))
+                wish.firm.append(any_of(wish.required[-1], mentioned(sense.key)))
                 wish.anchors += visits
             else:
                 places.append(locator.place(key))
@@ -146,6 +155,7 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
             wish.preferred.append(mentioned(sense.key))
             if wish.subject and lasts_days(" ".join(words[start : start + 2])):
                 wish.demand(SEVERAL_DAYS)
+                wish.firm.append(SEVERAL_DAYS)
         elif sense.key in vocabulary().implied:
             wish.implied = sense
         elif _is_setting(sense, words[start + size :], wish.subject):

@@ -124,6 +124,10 @@ class Vocabulary:
         self.details, self.extras, self.stops = keys("details"), keys("extras"), keys("stops")
         self.labels, self.settings, sights = keys("labels"), keys("settings"), keys("sights")
         self.implied = keys("implied")
+        self.counts_as = {
+            head.get(key(asked), key(asked)): [head.get(key(p), key(p)) for p in listed(listing)]
+            for asked, listing in data["counts_as"].items()
+        }
         roles = dict.fromkeys(sights, Role.OTHER) | dict.fromkeys(keys("soft"), Role.SOFT)
         for phrase, name in head.items():
             role = roles.get(name, Role.KIND)

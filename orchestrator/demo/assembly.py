@@ -39,6 +39,7 @@ def demo_environ(given: Environ, database: Path) -> dict[str, str]:
         "TRIP_ENVIRONMENT": "demo",
         "TRIP_DATABASE_URL": f"sqlite:///{database}",
         "TRIP_CATALOG": str(samples / "catalog.csv"),
+        "TRIP_FAQ": str(samples / "faq.csv"),
         "TRIP_ACCOUNTS": str(samples / "accounts.csv"),
         "TRIP_WHATSAPP_NUMBER": NOBODYS_NUMBER,
         "TRIP_JWT_SECRET": logins.SECRET,

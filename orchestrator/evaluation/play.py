@@ -9,6 +9,7 @@ from typing import Any
 
 from orchestrator.app import Parts
 from orchestrator.catalog.search import LocalCatalog
+from orchestrator.shopping.shop import Shop
 from orchestrator.clock import LOCAL_ZONE, Clock, ManualClock
 from orchestrator.core import Core
 from orchestrator.demo.agentforce import Simulator
@@ -51,7 +52,7 @@ async def play(
     clock = ManualClock(Clock().now())
     model = WatchedCompleter(completer) if completer else None
     results = [Played(customer, way) for customer, way in product(customers, ways)]
-    async with staged(Parts(clock, (LocalCatalog([]), None), model), {}) as (core, simulator):
+    async with staged(Parts(clock, (Shop(LocalCatalog([])), None), model), {}) as (core, simulator):
         for number, played in enumerate(results):
             noon = datetime.combine(played.customer.today, time(12), LOCAL_ZONE)
             clock.advance(noon - clock.now())

@@ -302,6 +302,7 @@ class Fixture(Section):
     """Environment variables. `null` unsets one."""
     catalog: Table = "sample"
     """`sample`, `none`, a file beside the fixture, or rows."""
+    faq: Table = "none"
     accounts: Table = "sample"
     """`sample`, `none`, a file beside the fixture, or rows."""
     model: bool = False

@@ -22,7 +22,7 @@ from states.effects import MakeProposal, Understand
 from states.events import Event, Interrupted
 from states.handoff import Match
 from states.policy import World
-from states.products import Matches, Query
+from states.products import Matches, Product, Query
 from states.reading import Reading
 from states.step import step
 from states.turn import Turn
@@ -102,6 +102,12 @@ class WatchedSite:
             tuple(products[id] for id in found.alternatives),
             found.more,
         )
+
+    async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
+        return await self._site.catalog.resembling(words, count, places)
+
+    async def in_full(self, products: Sequence[Product]) -> Sequence[Product]:
+        return await self._site.catalog.in_full(products)
 
     async def by_email(self, email: str) -> Match:
         self._call("accounts email", "accounts")

@@ -24,7 +24,7 @@ from states.conversation import Channel
 TURN_SECONDS = 150  # a hand-off is two calls of up to a minute each
 _SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 _NO_SECRET = "a login needs the server's TRIP_JWT_SECRET in this command's environment"
-_SETUP = ("settings", "catalog", "accounts", "model", "caller", "today")
+_SETUP = ("settings", "catalog", "faq", "accounts", "model", "caller", "today")
 _POSSIBLE = {"say", "press", "attach", "together", "resend", "connection", "login", "expect"}
 
 

@@ -1,4 +1,4 @@
-"""A fixture's settings, catalogue and accounts. Nothing comes from the user's environment."""
+"""A fixture's settings, catalogue, FAQ and accounts. Nothing comes from the user's environment."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -11,6 +11,9 @@ from orchestrator.catalog.accounts import LAYOUT as ACCOUNT_COLUMNS
 from orchestrator.catalog.accounts import LocalAccounts, read_accounts
 from orchestrator.catalog.products import LAYOUT as PRODUCT_COLUMNS
 from orchestrator.catalog.products import parse_product, read_catalog
+from orchestrator.catalog.faq_file import LAYOUT as FAQ_COLUMNS
+from orchestrator.catalog.faq_file import Entry, parse_entry, read_faq
+from orchestrator.shopping.faq import Faq
 from orchestrator.catalog.search import LocalCatalog
 from orchestrator.catalog.tables import BadFile, Layout, Problem, columns
 from orchestrator.replay.files import FixtureFile, Key, Mistake
@@ -27,6 +30,7 @@ _GROUPS = (Settings, HandoffSettings, AgentforceSettings, ChatwootSettings, Remo
 _VARIABLES = [str(field.alias) for group in _GROUPS for field in group.model_fields.values()]
 _INSTEAD = {
     "TRIP_CATALOG": "use `catalog:`",
+    "TRIP_FAQ": "use `faq:`",
     "TRIP_ACCOUNTS": "use `accounts:`",
     "TRIP_MODEL": "use `model: true`",
     "TRIP_DATABASE_URL": "a replay has a database of its own",
@@ -43,6 +47,7 @@ class Site(NamedTuple):
     products: Mapping[str, Product]
     catalog: LocalCatalog
     accounts: LocalAccounts | None
+    faq: Faq
 
 
 def with_settings(
@@ -73,7 +78,8 @@ def with_settings(
 def site_of(file: FixtureFile) -> Site:
     fixture, folder = file.fixture, file.path.parent
     products, catalog = _catalog(_source("catalog", fixture.catalog, folder))
-    return Site(products, catalog, _accounts(_source("accounts", fixture.accounts, folder)))
+    accounts = _accounts(_source("accounts", fixture.accounts, folder))
+    return Site(products, catalog, accounts, _faq(_source("faq", fixture.faq, folder)))
 
 
 _Source = str | tuple[Path, int] | None  # rows as JSON, or a file and when it changed
@@ -101,8 +107,20 @@ def _catalog(source: _Source) -> tuple[dict[str, Product], LocalCatalog]:
     if isinstance(source, tuple):
         products = _from_file("catalog", source[0], read)
     else:
-        products = _from_rows("catalog", PRODUCT_COLUMNS, source or "[]", parse_product)
+        rows = _from_rows("catalog", PRODUCT_COLUMNS, source or "[]", parse_product)
+        products = list(filter(None, rows))
     return {product.id: product for product in products}, LocalCatalog(products)
+
+
+@lru_cache(16)
+def _faq(source: _Source) -> Faq:
+    def read(path: Path) -> tuple[list[Entry], list[Problem]]:
+        file = read_faq(path)
+        return file.entries, file.problems
+
+    if isinstance(source, tuple):
+        return Faq(_from_file("faq", source[0], read))
+    return Faq(filter(None, _from_rows("faq", FAQ_COLUMNS, source or "[]", parse_entry)))
 
 
 @lru_cache(16)

@@ -23,6 +23,7 @@ from orchestrator.replay.outside import Outside, ScriptedUnderstander, WatchedPr
 from orchestrator.replay.setting import Site
 from orchestrator.replay.specialists import OtherSpecialists
 from orchestrator.runner.recovery import OUTAGE_PAUSE_SECONDS
+from orchestrator.shopping.shop import Shop
 from orchestrator.store import codec
 from orchestrator.store.tables import ConversationRow, LeadRow, MetaRow, table
 from states.conversation import Conversation
@@ -40,7 +41,7 @@ class Setup:
     @property
     def key(self) -> object:
         site = self.site
-        return frozenset(self.environ.items()), site.catalog, site.accounts, self.has_model
+        return frozenset(self.environ.items()), site.catalog, site.accounts, site.faq, self.has_model
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ class Stage:
         site = WatchedSite(setup.site, outside)
         parts = Parts(
             clock=outside.clock,
-            site=(site, site if setup.site.accounts else None),
+            site=(Shop(site, setup.site.faq), site if setup.site.accounts else None),
             completer=outside if setup.has_model else None,
             step=outside.run_step,
             proposals=partial(WatchedProposals, outside),

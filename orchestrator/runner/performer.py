@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestrator import metrics
-from orchestrator.catalog import Accounts, Catalog, SiteUnavailable
+from orchestrator.catalog import Accounts, SiteUnavailable
 from orchestrator.clock import Clock
 from orchestrator.proposals.shelf import Proposals
 from orchestrator.runner.visitor import Visitor
+from orchestrator.shopping.shop import Shop
 from orchestrator.specialists import Specialist, SpecialistError
 from orchestrator.store.records import StoreUnavailable
 from orchestrator.understanding import Understander, Writer
@@ -75,7 +76,7 @@ class Performer:
     clock: Clock
     understander: Understander
     writer: Writer | None  # set when a model is configured
-    catalog: Catalog
+    shop: Shop
     accounts: Accounts | None
     proposals: Proposals
     specialists: Mapping[Line, Specialist]
@@ -84,9 +85,9 @@ class Performer:
         """Only such an effect needs a commit before it. The others are instant and repeatable."""
         match effect:
             case fx.Understand():
-                return self.writer is not None
+                return self.writer is not None or self.shop.catalog.remote
             case fx.Search():
-                return self.catalog.remote
+                return self.shop.catalog.remote
             case fx.LookUpAccount():
                 return self.accounts is not None and self.accounts.remote
         return True
@@ -120,11 +121,16 @@ class Performer:
                 reading = await self.understander.understand(effect, self.clock.today())
                 return ev.Understood(reading, effect.text)
             case fx.Search():
-                return ev.Searched(await self.catalog.search(effect.query))
+                return ev.Searched(await self.shop.catalog.search(effect.query))
             case fx.WriteReply():
                 return await self.writer.write(effect) if self.writer else ev.ReplyWritten()
             case fx.MakeProposal():
-                url = await self.proposals.make(effect, conversation_id, visitor.base_url)
+                # The conversation keeps only a product's name and price, which may be stale too.
+                products = tuple(await self.shop.catalog.in_full(effect.products))
+                if len(products) < len(effect.products):
+                    raise SiteUnavailable("a chosen product is no longer sold")
+                proposal = replace(effect, products=products)
+                url = await self.proposals.make(proposal, conversation_id, visitor.base_url)
                 return ev.ProposalMade(url)
             case fx.LookUpAccount():
                 return ev.AccountLookedUp(await self._look_up(effect))

@@ -10,6 +10,7 @@ from orchestrator.understanding.parts import Act, Mark
 from orchestrator.understanding.rules.learned.features import Context
 
 FOLDER = Path(__file__).with_name("examples")
+TOPIC_FOLDER = FOLDER.with_name("topics")
 _MARKUP = re.compile(r"<([a-z_]+)> ?|\[([a-z]+) ([^\[\]]+)\]")
 
 
@@ -71,7 +72,7 @@ def digest() -> str:
     """Of the examples. It is stored with the weights, so that a test can tell stale ones."""
     lines = (
         line
-        for path in sorted(FOLDER.glob("*.txt"))
+        for path in sorted((*FOLDER.glob("*.txt"), *TOPIC_FOLDER.glob("*.txt")))
         for line in path.read_text("utf-8-sig").split()
     )
     return hashlib.sha256(" ".join(lines).encode()).hexdigest()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pycrfsuite import Trainer
 
 from orchestrator.training.format import Example, digest, read_examples
+from orchestrator.training.questions import as_examples, read_questions, train_topics
 from orchestrator.training.variations import Variations
 from orchestrator.understanding.parts import Act
 from orchestrator.understanding.rules.intake import message_of, tidy
@@ -112,7 +113,9 @@ def train(examples: Sequence[Example], folder: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        train(list(read_examples()), WEIGHTS)
+        questions = list(read_questions())
+        train_topics(questions, WEIGHTS)
+        train([*read_examples(), *as_examples(questions)], WEIGHTS)
     except ValueError as error:
         sys.exit(str(error))
     (WEIGHTS / "digest.txt").write_text(digest() + "\n")

@@ -18,8 +18,9 @@ from orchestrator.understanding.rules.leftovers import has_a_wish, has_details
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
+from states.conditions import Aspect
 from states.products import PlanKind
-from states.reading import Intent, Reading, Topic
+from states.reading import Intent, Reading, Topic, Wanted
 from states.slots import SLOTS, Ask, Slots, Source, slots_asked_by
 
 _PERHAPS = 0.3
@@ -88,6 +89,8 @@ def resolve(draft: Draft) -> Reading:
         and has_a_wish(draft, picked=any(picks)),
         detailed=not picks.remove and has_details(draft),
         language=language(message),
+        asked=_asked(draft) if topic and intent is not Intent.SIDE_QUESTION else "",
+        wanted=Wanted(lifted=tuple(Aspect)) if draft.chance(Act.LIFT) >= LIKELY else None,
         unread=tuple(message.typed(at, at + 1) for at in unread[:_MOST_UNREAD]),
     )
 
@@ -199,6 +202,11 @@ def _asks(part: Part) -> bool:
     return part.chance(*QUESTIONS, Act.MAY_I_ASK) >= LIKELY
 
 
+def _asked(draft: Draft) -> str:
+    parts = (part for part in draft.parts if part.chance(*_TOPICS) >= LIKELY)
+    return " ".join(draft.message.typed(part.start, part.end) for part in parts)
+
+
 def _plan(draft: Draft) -> PlanKind | None:
     is_a_budget = "budget" in draft.values and draft.message.says("trip.budget_is")
     if is_a_budget and draft.chance(Act.CUSTOM_TOUR) < LIKELY:
@@ -216,6 +224,10 @@ def _wish(draft: Draft) -> Intent | None:
     names_it = not draft.values.keys().isdisjoint(("product", "destination"))
     if _plan(draft) and not answers:
         return Intent.PLAN
+    if draft.chance(Act.BOOK) >= LIKELY and draft.browsing:
+        return Intent.BOOK
+    if draft.chance(Act.NARROW, Act.LIFT) >= LIKELY and not answers:
+        return Intent.NARROW if draft.browsing else Intent.NOTE
     for act in (Act.DONE, Act.MORE, Act.RETRY, Act.SHOW_PLAN):
         if draft.chance(act) >= LIKELY and not (names_it or answers):
             return Intent(act)

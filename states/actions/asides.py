@@ -1,8 +1,10 @@
 """Replying to what is no answer: side questions, small talk, wishes, a request to wait."""
 
 from states.actions import trips
+from states.actions.questions import tell
 from states.buttons import buttons_for
 from states.events import Action
+from states.findings import Basis
 from states.reading import Intent, Topic
 from states.replies import Button
 from states.slots import Source
@@ -31,7 +33,10 @@ _DOUBTED = {Intent.PERSON: _PERSON, Intent.CANCEL: Button(Action.CANCEL)}
 
 
 def _question(turn: Turn) -> Topic | None:
+    """The topic of a question that the catalogue and the FAQ did not answer."""
     reading = turn.reading
+    if reading.finding and reading.finding.answers:
+        return None
     if reading.intent in (Intent.COMMERCIAL_DOUBT, Intent.PROPOSAL_PROBLEM):
         return Topic.OTHER
     return reading.topic if reading.intent is Intent.SIDE_QUESTION or reading.also_asks else None
@@ -43,8 +48,11 @@ def keep_as_a_note(turn: Turn, phrase: str = "added_to_briefing") -> None:
 
 def answer_the_question(turn: Turn) -> None:
     """answer a side question, and keep a wish or a detail for the specialist"""
+    if finding := turn.reading.finding:
+        tell(turn, finding)
     if topic := _question(turn):
-        turn.draft(opening=(f"topic_{topic}",))
+        if not finding or (finding.basis is not Basis.WHICH_ENTRY and not finding.lines):
+            turn.draft(opening=(f"topic_{topic}",))
         if topic is not Topic.MAY_I_ASK:
             turn.update(remark=turn.said[: trips.LINE_LENGTH])
     if turn.reading.intent is Intent.NOTE or turn.reading.also_notes:
@@ -74,7 +82,7 @@ def acknowledge(turn: Turn) -> None:
     reading, draft = turn.reading, turn.conversation.draft
     if reading.intent in (Intent.UNKNOWN, Intent.REMARK) and turn.said:
         turn.update(remark=turn.said[: trips.LINE_LENGTH])
-    if draft and (draft.noted or draft.rejected or draft.opening or draft.phrases):
+    if draft and (draft.noted or draft.rejected or draft.opening or draft.phrases or draft.told):
         return
     if reading.source is Source.BUTTON:
         turn.draft(opening=("old_button",))

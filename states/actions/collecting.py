@@ -39,7 +39,8 @@ _MOST_QUESTIONS = 8
 def keep_lead(turn: Turn, outcome: str) -> None:
     """Store the lead as it stands, once there is a way to reach the customer."""
     conversation, handoff = turn.conversation, turn.handoff
-    if conversation.slots.email or conversation.slots.phone:
+    reachable = conversation.slots.email or conversation.slots.phone
+    if reachable and handoff.offer.reason is not Reason.AFTER_SALES:
         envelope = policy.envelope_of(conversation, handoff, turn.world.policy)
         turn.lead = Lead(envelope, outcome, handoff.result)
 
@@ -91,6 +92,14 @@ def take_the_request_as_consent(turn: Turn) -> None:
     turn.marks.append(f"offered:{Moment.M2}")
 
 
+def take_the_question_as_the_topic(turn: Turn) -> None:
+    """if the offer was for a question, make that the topic"""
+    conversation = turn.conversation
+    if conversation.offer and conversation.offer.moment is Moment.M2:
+        trips.add_to_briefing(turn, conversation.remark)
+        turn.update(remark="")
+
+
 def begin_the_handoff(turn: Turn) -> None:
     """start a hand-off, with a new key"""
     conversation = turn.conversation
@@ -100,6 +109,8 @@ def begin_the_handoff(turn: Turn) -> None:
     suffix = hashlib.sha256(f"{conversation.id}:{number}".encode()).hexdigest()[:8]
     handoff = Handoff(f"{conversation.id}:{suffix}", conversation.offer)
     turn.update(handoff=handoff, handoffs=number, offer=None, trip_sent=False, browsed=None)
+    if handoff.offer.moment is not Moment.M2:
+        turn.update(problem=())  # the customer has gone on to buy something
     turn.marks.append(f"consented:{handoff.offer.moment}")
 
 

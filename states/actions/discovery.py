@@ -6,18 +6,17 @@ from states.actions import trips
 from states.actions.plans import show_the_plan
 from states.actions.values import forget_answers, take_values
 from states.arrows import calls
+from states.conditions import PASSING, Aspect, Condition, revised
 from states.conversation import Channel
 from states.effects import Search, WriteReply
 from states.events import Action, ReplyWritten, Searched, Understood
-from states.products import PAGE_SIZE, Plan, Product, Query
-from states.reading import Intent
+from states.products import Plan, Product, Query
+from states.reading import Intent, Wanted
 from states.replies import Button
-from states.slots import AND_ALSO, PERSONAL_SLOTS, TRIP_SLOTS, Ask
+from states.slots import AND_ALSO, PERSONAL_SLOTS, SLOTS, TRIP_SLOTS, Ask
 from states.turn import Turn
 
-MOST_REMEMBERED = 5 * PAGE_SIZE
-
-_DONE, _PERSON = Button(Action.DONE), Button(Action.PERSON)
+_DONE, _MORE, _PERSON = Button(Action.DONE), Button(Action.MORE), Button(Action.PERSON)
 
 
 # Requests and searches
@@ -27,12 +26,16 @@ def note_the_request(turn: Turn) -> None:
     """note what is wanted, and start a custom tour or quote if that is it"""
     _stay_in_the_place_looked_at(turn)
     reading, said, plan = turn.reading, turn.reading.values, turn.conversation.plan
+    wanted, earlier = reading.wanted or Wanted(said.product), turn.conversation.query
     trips.remember_for_undo(turn)
     if plan and plan.delivered and reading.plan:
         trips.forget_trip(turn)
     elif turn.conversation.trip_sent:
         trips.leave_the_sent_trip(turn)
-    terms = said.product or (turn.conversation.slots.product if trips.continues(turn) else None)
+    goes_on = not said.product and trips.continues(turn) and turn.conversation.query is not None
+    terms = wanted.terms or (turn.conversation.slots.product if trips.continues(turn) else None)
+    earlier = (turn.conversation.query and earlier) or Query()
+    held = revised(earlier.conditions, (), () if goes_on else PASSING)
     take_values(turn, trips.make_room(turn))
     trips.add_to_briefing(turn, turn.said)
     if reading.detailed:
@@ -40,13 +43,21 @@ def note_the_request(turn: Turn) -> None:
 
     conversation = turn.conversation
     plan = conversation.plan
+    first, *also = (terms or "").split(AND_ALSO)
     if reading.plan and conversation.channel is not Channel.A2A:
         plan = Plan(reading.plan, plan.products if plan else ())
     turn.update(
         plan=plan and Plan(plan.kind, plan.products),
         query=Query(
-            terms and terms.partition(AND_ALSO)[0], said.places or conversation.slots.places
+            first or None,
+            said.places or conversation.slots.places,
+            conditions=revised(held, wanted.conditions, wanted.lifted),
+            words=earlier.words if goes_on and earlier.words else wanted.words,
+            also=tuple(also),
+            place_assumed=not said.places,
+            picked=wanted.picked,
         ),
+        problem=(),
         request_text=turn.said,
         summary=reading.summary,
         browsed=None,
@@ -65,7 +76,23 @@ def _stay_in_the_place_looked_at(turn: Turn) -> None:
 def look_elsewhere(turn: Turn) -> None:
     """search that place, and leave the trip as it is"""
     places = turn.reading.values.places
-    turn.update(query=Query(None, places), browsed=places[0])
+    held = revised((turn.conversation.query or Query()).conditions, (), PASSING)
+    turn.update(query=Query(None, places, conditions=held), browsed=places[0])
+
+
+def narrow_the_search(turn: Turn) -> None:
+    """set and lift the conditions, and go back to the first page"""
+    conversation, wanted = turn.conversation, turn.reading.wanted or Wanted()
+    take_values(turn, turn.reading.values)
+    query = conversation.query or Query(None, conversation.slots.places)
+    conditions = revised(query.conditions, wanted.conditions, wanted.lifted)
+    if wanted.widens:
+        places = query.destinations or tuple(p.destination for p in conversation.shown[:1])
+        query = Query(None, places)
+    if Aspect.PRICE in wanted.lifted:
+        trips.keep_only(turn, SLOTS.keys() - {"budget"})
+    trips.add_to_briefing(turn, turn.said)
+    turn.update(query=replace(query, conditions=conditions, offset=0), offer=None)
 
 
 def ask_where(turn: Turn) -> None:
@@ -91,25 +118,47 @@ def search(turn: Turn) -> Search:
 
 
 def _show(turn: Turn, products: tuple[Product, ...]) -> None:
-    ids = {product.id for product in products}
-    earlier = (product for product in turn.conversation.shown if product.id not in ids)
-    # Only what a later pick or the Case needs: the conversation is stored on every turn.
-    brief = (replace(product, description="", image="") for product in products)
-    turn.update(shown=(*brief, *earlier)[:MOST_REMEMBERED])
-    if products:
-        turn.update(on_screen=len(products), plan_listed=False)
+    trips.put_on_screen(turn, products)
+    turn.update(more=turn.event_as(Searched).matches.more)
     turn.draft(cards=products)
 
 
-def show_what_fits(turn: Turn) -> None:
-    """show the cards"""
+def _name_the_conditions(turn: Turn, conditions: tuple[Condition, ...]) -> None:
     matches = turn.event_as(Searched).matches
+    priced = (
+        replace(each, word=matches.currency) if each.aspect is Aspect.PRICE else each
+        for each in conditions
+    )
+    lifts = (Button(Action.LIFT, c.aspect) for c in conditions if c.aspect is not Aspect.ORDER)
+    phrases = ("other_currencies",) if matches.other_currencies else ()
+    turn.draft(conditions=tuple(priced), phrases=phrases, buttons=tuple(lifts))
+
+
+def show_what_fits(turn: Turn) -> None:
+    """show the cards, and name the conditions that they meet"""
+    matches, query = turn.event_as(Searched).matches, turn.conversation.query or Query()
     _show(turn, matches.fits)
-    turn.draft(opening=("found",))
+    one = "_one" if len(matches.fits) == 1 else ""
+    turn.draft(opening=(f"found{one}_that" if query.conditions else f"found{one}",))
     if matches.more:
-        turn.draft(phrases=("there_is_more",), buttons=(Button(Action.MORE),))
+        turn.draft(phrases=("there_is_more",), buttons=(_MORE,))
+    _name_the_conditions(turn, query.conditions)
     if turn.conversation.plan is None and not turn.conversation.browsed:
         turn.update(empty_search=None)
+
+
+def say_where_it_is(turn: Turn) -> None:
+    """say where it is; the trip goes there only if the customer chooses it"""
+    turn.update(browsed=turn.event_as(Searched).matches.fits[0].destination)
+    turn.draft(phrases=("found_elsewhere",))
+
+
+def say_which_condition(turn: Turn) -> None:
+    """say which condition, with a button that lifts it, and show what fits without it"""
+    matches = turn.event_as(Searched).matches
+    _show(turn, matches.alternatives)
+    turn.draft(opening=("nothing_meets",), phrases=("without_the_condition",))
+    _name_the_conditions(turn, matches.unmet)
 
 
 def note_the_empty_search(turn: Turn) -> None:
@@ -120,7 +169,8 @@ def note_the_empty_search(turn: Turn) -> None:
     turn.marks.append(f"missed:{wanted.lower()}")
     alternatives = turn.event_as(Searched).matches.alternatives
     _show(turn, alternatives)
-    turn.draft(opening=("nothing_fits",), phrases=("alternatives",) if alternatives else ())
+    phrase = "alternatives" if query.destinations else "alternatives_anywhere"
+    turn.draft(opening=("nothing_fits",), phrases=(phrase,) if alternatives else ())
 
 
 def say_there_is_nothing_there(turn: Turn) -> None:
@@ -130,6 +180,7 @@ def say_there_is_nothing_there(turn: Turn) -> None:
 
 def say_that_is_all(turn: Turn) -> None:
     """say that there are no more options"""
+    turn.update(more=False)
     turn.draft(opening=("no_more",), buttons=(Button(Action.PERSON),))
 
 
@@ -189,7 +240,7 @@ def ask_for_the_right_value(turn: Turn) -> None:
 def drop_the_request(turn: Turn) -> None:
     """drop the request; that can be undone"""
     trips.set_aside(turn)
-    turn.draft(opening=("cancelled",))
+    turn.draft(opening=("cancelled_but_no_booking" if turn.conversation.problem else "cancelled",))
 
 
 def show_the_button_to_undo(turn: Turn) -> None:
@@ -216,9 +267,15 @@ def say_goodbye(turn: Turn) -> None:
 # Questions
 
 
+def keep_more_in_reach(turn: Turn) -> None:
+    """if the search has more results, show the button for them"""
+    turn.draft(buttons=(_MORE,) if turn.conversation.more else ())
+
+
 def ask_about_the_cards(turn: Turn) -> None:
     """ask whether any pleases"""
-    turn.say(asks=(Ask.REQUEST,), question="after_cards")
+    one = "_one" if turn.conversation.on_screen == 1 else ""
+    turn.say(asks=(Ask.REQUEST,), question=f"after_cards{one}")
 
 
 def ask_whether_to_change_the_plan(turn: Turn) -> None:
@@ -249,11 +306,6 @@ def ask_where_the_plan_is(turn: Turn) -> None:
 def ask_for_anything_else(turn: Turn) -> None:
     """ask whether Trip can help with anything else"""
     turn.say(asks=(Ask.REQUEST,), question="anything_else", buttons=(Button(Action.PLAN), _PERSON))
-
-
-def ask_whether_to_call_the_team(turn: Turn) -> None:
-    """say how to reach a person"""
-    turn.say(asks=(Ask.REQUEST,), question="reach_the_team", buttons=(_PERSON,))
 
 
 def ask_what_is_wanted(turn: Turn) -> None:

@@ -31,7 +31,7 @@ def understand(turn: Turn) -> Understand:
         # The customer may answer with the value that was lacking.
         asks += policy.missing(conversation.slots, policy.TRIP_REQUIRED)
     exchange = Exchange(asks, message.text[:RECENT_LENGTH])
-    turn.update(recent=(*conversation.recent, exchange)[-MOST_RECENT:])
+    turn.update(recent=(*conversation.recent, exchange)[-MOST_RECENT:], question="")
     return Understand(
         text=message.text,
         asks=asks,
@@ -43,13 +43,21 @@ def understand(turn: Turn) -> Understand:
         plan_listed=conversation.plan_listed,
         recent=conversation.recent,
         summary=conversation.summary,
+        focus=conversation.focus,
+        question=conversation.question,
+        query=conversation.query,
     )
+
+
+def take_as_typed(turn: Turn) -> None:
+    """take its words as typed"""
+    turn.event = CustomerWrote(turn.event_as(ButtonPressed).value)
 
 
 def read_the_button(turn: Turn) -> None:
     """take the button's meaning"""
     turn.event = Understood(reading_of(turn.event_as(ButtonPressed)))
-    turn.update(recent=())
+    turn.update(recent=(), question="")
 
 
 def note_values(turn: Turn) -> None:
@@ -87,7 +95,7 @@ def forget_everything(turn: Turn) -> None:
     trips.set_aside(turn)
     settled = policy.slots_of(turn.conversation.login)
     sources = dict.fromkeys(settled.known(), Source.LOGIN)
-    turn.update(slots=settled, sources=sources, unsure=(), recent=())
+    turn.update(slots=settled, sources=sources, unsure=(), recent=(), problem=())
     turn.draft(opening=("restarted",))
 
 

@@ -51,7 +51,7 @@ def put_the_offer(turn: Turn) -> None:
     offer, asks = turn.conversation.offer, (Ask.ACCEPT_OFFER,)
     assert offer
     # After a look at another place, "essa opção" would no longer be clear.
-    phrases = ("about_the_request",) if turn.conversation.browsed else ()
+    phrases = ("about_the_request",) if turn.conversation.browsed and offer.moment is not Moment.M2 else ()
     question = f"offer_{offer.moment.lower()}"
     turn.say(phrases=phrases, asks=asks, question=question, buttons=buttons_for(asks))
 
@@ -59,9 +59,15 @@ def put_the_offer(turn: Turn) -> None:
 def withdraw_the_offer(turn: Turn) -> None:
     """withdraw the offer"""
     trips.remember_for_undo(turn)
-    plan = turn.conversation.plan
-    turn.update(offer=None, plan=plan if plan and plan.products else None)
+    plan, offer = turn.conversation.plan, turn.conversation.offer
+    for_a_question = offer is not None and offer.moment is Moment.M2
+    turn.update(offer=None, plan=plan if plan and (plan.products or for_a_question) else None)
     turn.draft(opening=("all_right",))
+
+
+def let_the_offer_lapse(turn: Turn) -> None:
+    """drop the offer that was made for an earlier question"""
+    turn.update(offer=None)
 
 
 def say_the_caller_decides(turn: Turn) -> None:

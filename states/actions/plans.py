@@ -43,6 +43,7 @@ def choose(turn: Turn) -> None:
     turn.update(plan=Plan(plan.kind, products[:MOST_CHOSEN]))
     _doubt_places_left_empty(turn, plan)
     if added := [product for product in products if product.id in reading.add]:
+        turn.update(focus=tuple(product.id for product in added))
         _go_where_it_is(turn, added[0], starts_the_plan=conversation.plan is None)
 
 
@@ -124,8 +125,8 @@ def ask_for_travellers(turn: Turn) -> None:
 def make_the_proposal(turn: Turn) -> MakeProposal:
     """make the proposal PDF"""
     conversation = turn.conversation
-    said = (*conversation.briefing, *conversation.notes)
-    return MakeProposal(conversation.slots, plan_of(turn).products, said, conversation.whitelabel)
+    products, client = plan_of(turn).products, conversation.slots.client or ""
+    return MakeProposal(conversation.slots, products, conversation.whitelabel, client)
 
 
 def give_the_proposal(turn: Turn) -> None:

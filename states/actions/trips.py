@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from states.conversation import Request
 from states.merging import merge
-from states.products import Product
+from states.products import MOST_REMEMBERED, Product
 from states.slots import (
     IDENTITY_SLOTS,
     SLOTS,
@@ -45,6 +45,14 @@ def add_note(turn: Turn) -> bool:
     return fits
 
 
+def put_on_screen(turn: Turn, products: tuple[Product, ...]) -> None:
+    ids = {product.id for product in products}
+    earlier = (product for product in turn.conversation.shown if product.id not in ids)
+    turn.update(shown=(*map(Product.in_brief, products), *earlier)[:MOST_REMEMBERED])
+    if products:
+        turn.update(on_screen=len(products), plan_listed=False, focus=())
+
+
 def keep_only(turn: Turn, names: Collection[str]) -> None:
     old = turn.conversation
     turn.update(
@@ -67,6 +75,8 @@ def forget_trip(turn: Turn, but: tuple[str, ...] = ()) -> None:
         query=None,
         search_failed=False,
         shown=(),
+        more=False,
+        focus=(),
         browsed=None,
         empty_search=None,
         plan=None,

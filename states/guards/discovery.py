@@ -73,6 +73,12 @@ def a_search_was_served(turn: Turn) -> bool:
     return turn.conversation.query is not None and not wants_more
 
 
+def a_question_was_answered(turn: Turn) -> bool:
+    """the catalogue or the FAQ has just answered a question"""
+    draft = turn.conversation.draft
+    return draft is not None and bool(draft.told)
+
+
 # Searching and building a plan
 
 
@@ -80,12 +86,20 @@ def request_is_too_vague(turn: Turn) -> bool:
     """there is not enough to search for"""
     conversation = turn.conversation
     query = conversation.query
-    return query is None or not (query.destinations or (query.terms and not conversation.plan))
+    if query is None:
+        return True
+    return not (query.destinations or ((query.terms or query.words or query.conditions) and not conversation.plan))
 
 
 def something_fits(turn: Turn) -> bool:
     """something fits"""
     return bool(turn.event_as(Searched).matches.fits)
+
+
+def nothing_to_go_by(turn: Turn) -> bool:
+    """nothing fits, and the request named neither a product nor a place"""
+    query = turn.conversation.query
+    return query is None or not (query.terms or query.destinations)
 
 
 def all_were_shown(turn: Turn) -> bool:
@@ -99,9 +113,16 @@ def only_looking(turn: Turn) -> bool:
     return turn.conversation.browsed is not None
 
 
+def choosing_goes_on(turn: Turn) -> bool:
+    """a custom tour or quote is under way, the customer is only looking, or an agent calls"""
+    return plan_is_begun(turn) or only_looking(turn) or caller_is_an_agent(turn)
+
+
 def model_words_the_reply(turn: Turn) -> bool:
-    """a model is configured, and the request was typed"""
-    return turn.world.policy.model_writes and bool(turn.conversation.request_text)
+    """a model is configured, and the request was typed and has no conditions"""
+    conversation = turn.conversation
+    narrowed = conversation.query is not None and bool(conversation.query.conditions)
+    return turn.world.policy.model_writes and bool(conversation.request_text) and not narrowed
 
 
 def caller_is_an_agent(turn: Turn) -> bool:

@@ -21,6 +21,7 @@ ASIDES = (
     Intent.REPEAT,
     Intent.SEARCH,
     Intent.PLAN,
+    Intent.BOOK,
 )
 
 
@@ -57,6 +58,12 @@ def declines_the_offer(turn: Turn) -> bool:
     """declines the offer"""
     declines = turn.reading.intent in (Intent.NO, Intent.REFUSE, Intent.CANCEL)
     return turn.conversation.offer is not None and declines and not _names_a_request(turn)
+
+
+def passes_over_the_offer(turn: Turn) -> bool:
+    """goes on to something else, after the offer of a specialist for a question"""
+    offer = turn.conversation.offer
+    return offer is not None and offer.moment is Moment.M2
 
 
 def restarts(turn: Turn) -> bool:
@@ -148,13 +155,6 @@ def wants_to_see_the_plan(turn: Turn) -> bool:
 def means_an_unclear_product(turn: Turn) -> bool:
     """adds or removes a product, but which one is unclear"""
     return turn.reading.intent is Intent.PICK and not picks_products(turn)
-
-
-def has_a_problem_with_a_purchase(turn: Turn) -> bool:
-    """has a problem with a purchase, and no offer is open"""
-    reading = turn.reading
-    reports = reading.intent is Intent.SIDE_QUESTION and reading.topic is Topic.AFTER_SALES
-    return reports and turn.conversation.offer is None and not caller_is_an_agent(turn)
 
 
 def raises_a_proposal_issue(turn: Turn) -> bool:
@@ -265,7 +265,8 @@ def denies_the_values(turn: Turn) -> bool:
 
 def gives_the_missing_identity(turn: Turn) -> bool:
     """gives the value that identification lacked"""
-    result, reading = turn.handoff.result, turn.reading
+    handoff, reading = turn.conversation.handoff, turn.reading
+    result = handoff.result if handoff else None
     lacked = result is not None and result.summary == Cause.NOT_IDENTIFIED
     gives = not reading.values.known().keys().isdisjoint(IDENTITY_SLOTS)
     return lacked and gives and reading.intent is not Intent.REFUSE

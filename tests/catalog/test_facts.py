@@ -15,7 +15,7 @@ SPELLINGS = {
     "times": "Horários; Horário de saída; Saídas; Start times; departureTime",
     "days": "Dias; Dias de operação; Dias da semana; Operating days; Frequência",
     "languages": "Idiomas; Idioma do guia; Línguas; Guide languages",
-    "cancellation": "Cancelamento; Política de cancelamento; Cancellation policy",
+    "cancellation": "Cancelamento; CANCEL.; Política de cancelamento; Cancellation policy",
     "accessibility": "Acessibilidade; Acessível?; Wheelchair accessible; PCD",
     "bring": "O que levar; LEVAR; What to bring",
     "tags": "Tags; Palavras-chave; keywords",
@@ -77,6 +77,7 @@ def test_a_long_fact_is_cut_between_words():
         ("60,00 de 3 a 10 anos", 60, "="),
         ("6 a 11 anos: R$ 60", 60, "="),
         ("60 (6-11)", 60, "="),
+        ("60 até 10a", 60, "="),
         ("até 5 anos grátis; 6 a 10 R$ 40", None, "="),
         ("Grátis até 5 anos", None, "="),
         ("50%", None, "="),
@@ -196,3 +197,14 @@ def test_a_file_counts_unsold_rows_and_names_its_columns(tmp_path):
     file = read_text(tmp_path, "ref;produto;cidade / região;ativo;obs\n1;A;Rio;s;\n2;B;Rio;n;\n")
     assert (len(file.products), file.unsold, file.ignored_columns) == (1, 1, ["obs"])
     assert file.sources["city"] == ["cidade / região"]
+
+
+def test_base_is_the_unit_only_when_it_holds_one():
+    assert product({"price": 90, "Base": "grupo até 4"}).group_size == 4
+    assert product({"price": 90, "Base": "Niterói"}) == product({"price": 90})
+
+
+def test_a_group_price_under_an_unknown_header_is_not_sold_per_person(tmp_path):
+    file = read_text(tmp_path, "id;nome;destino;preço;X\n1;A;Rio;9;pessoa\n2;B;Rio;90;por barco\n")
+    assert [item.id for item in file.products] == ["1"]
+    assert "'X' says 'por barco'" in file.problems[0].cause

@@ -65,3 +65,8 @@ def test_bad_rows_are_reported_and_inactive_ones_left_out(read):
 def test_an_unusable_file_is_refused(read, text, cause):
     with pytest.raises(BadFile, match=cause):
         read(text)
+
+
+def test_utf8_is_not_taken_for_another_encoding(read):
+    question = "苟挂蹲斥苟挂蹲斥苟挂"
+    assert read(CSV.replace("Como pago?", question)).entries[0].question == question

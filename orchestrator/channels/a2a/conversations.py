@@ -13,7 +13,6 @@ from orchestrator.channels.a2a.wire import Incoming
 from orchestrator.core import Core
 from orchestrator.runner.feed import Feed
 from orchestrator.runner.runner import ShuttingDown, UnknownConversation
-from orchestrator.understanding.rules import Rules
 from states.conversation import Channel
 from states.events import CustomerWrote
 from states.step import begin
@@ -33,7 +32,7 @@ def conversation_id(subject: str, context_id: str) -> str:
 class Conversations:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._rules = Rules(core.performer.catalog.destinations)
+        self._rules = core.performer.shop.rules
 
     async def answer(self, id: str, incoming: Incoming) -> Answer:
         """Raises `TimeoutError`, or whatever the runner does. The turn goes on all the same."""

@@ -20,7 +20,7 @@ from states.effects import Understand
 from states.slots import SLOTS, Ask, Rejection, Slots, Why
 
 IDENTITY_ASKS = frozenset({Ask.NAME, Ask.EMAIL, Ask.PHONE, Ask.COMPANY, Ask.CNPJ})
-_OPEN_ASKS = frozenset({Ask.REQUEST, Ask.PRODUCTS, Ask.ACCEPT_OFFER})
+OPEN_ASKS = frozenset({Ask.REQUEST, Ask.PRODUCTS, Ask.ACCEPT_OFFER})
 
 
 class Candidate(NamedTuple):
@@ -50,7 +50,7 @@ class Draft:
         self.corrects = self.chance(*AMENDMENTS) >= LIKELY
         self.due = frozenset(self.request.asks)
         just_asked = (ask for exchange in self.request.recent[-1:] for ask in exchange.asks)
-        self.asks = self.due.union(set(just_asked) - _OPEN_ASKS)
+        self.asks = self.due.union(set(just_asked) - OPEN_ASKS)
 
     @property
     def known(self) -> Slots:
@@ -59,7 +59,7 @@ class Draft:
     @property
     def browsing(self) -> bool:
         """No field was asked for, so the message may be any request."""
-        return self.due <= _OPEN_ASKS
+        return self.due <= OPEN_ASKS
 
     @property
     def marks(self) -> list[Marked]:
@@ -75,7 +75,7 @@ class Draft:
     def tells(self, at: int) -> float:
         """The chance that a word is in a part that gives values."""
         part = self.part_at(at)
-        return part.chance(*TELLING, Act.PERSON, Act.ADD, Act.MORE) if part else 0.0
+        return part.chance(*TELLING, Act.PERSON, Act.ADD, Act.MORE, Act.NARROW, Act.BOOK) if part else 0.0
 
     def marked(self, *marks: Mark) -> list[Marked]:
         """The stretches with these marks that nothing has taken."""

@@ -57,7 +57,7 @@ def _amount(words: Sequence[str]) -> Decimal | None:
         if word[0].isdigit() or word in ("um", "meio"):
             if figure is not None:
                 return None
-            figure = _figure(word)
+            figure = figure_of(word)
             if figure is None or (scale and figure >= scale):
                 return None
             if word == "meio" and scale:
@@ -73,7 +73,7 @@ def _amount(words: Sequence[str]) -> Decimal | None:
     return total.to_integral_value() if total == total.to_integral_value() else total
 
 
-def _figure(word: str) -> Decimal | None:
+def figure_of(word: str) -> Decimal | None:
     if word.isalpha():
         return Decimal(1 if word == "um" else "0.5")
     decimal_point = len(word.partition(".")[2]) == 1  # "2.5 mil"

@@ -67,6 +67,8 @@ def _edits(draft: Draft, part: Part) -> bool:
     request = draft.request
     listed = by_name(draft.message.plain[part.start : part.end], request.shown)
     other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
+    if part.chance(Act.BOOK, Act.NARROW, Act.LIFT, Act.AFTER_SALES) >= LIKELY:
+        return False
     if chance >= LIKELY or (verb and other < SURE and (chance >= _POSSIBLE or listed)):
         return True
     if part.chance(*QUESTIONS) < LIKELY and _only_names_cards(draft, part):
@@ -103,6 +105,7 @@ class _Editor:
         self._message, self._chosen = draft.message, request.chosen
         self._cards = request.shown[: request.on_screen]
         self._pool = list({p.id: p for p in (*request.shown, *request.chosen)}.values())
+        self._focus = tuple(product for product in request.shown if product.id in request.focus)
         # A position counts in the list that the customer saw last.
         self._seen = request.chosen if request.plan_listed or not self._cards else self._cards
         removes = part.chance(Act.REMOVE) > max(part.chance(Act.ADD), 0.2)
@@ -193,6 +196,8 @@ class _Editor:
             and self._way == "adds"
         ):
             return {product.id: True for product in listed if product not in self._chosen}
+        if len(self._focus) == 1 and self._way == "adds" and not every:
+            listed = self._focus
         vague = plain and THINGS.isdisjoint(words)
         that = not {"esse", "essa", "este", "esta", "desse", "dessa"}.isdisjoint(words)
         if every or (len(listed) == 1 and (that or (vague and not any(map(str.isdecimal, words))))):

@@ -46,8 +46,11 @@ class Rules:
     """Reads Portuguese with no model. `destinations` are the catalogue's place names."""
 
     def __init__(self, destinations: Collection[str] = ()) -> None:
-        self._places = Places(destinations)
         self._learned = learned_reader()
+        self.know_places(destinations)
+
+    def know_places(self, destinations: Collection[str]) -> None:
+        self._places = Places(destinations)
 
     async def understand(self, request: Understand, today: date) -> Reading:
         return self.read(request, today)

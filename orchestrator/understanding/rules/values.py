@@ -47,7 +47,7 @@ def read_values(draft: Draft, places: Places) -> None:
     mark_listed_places(draft, places)
     _read_identifiers(draft)
     read_answers(draft)
-    wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD)]
+    wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD, Act.NARROW)]
     telling = [part for part in draft.parts if _tells(draft, part)]
     _keep_only(draft, [*wishing, *telling])
     wishes.read_needs(draft)
@@ -87,7 +87,7 @@ def _tells(draft: Draft, part: Part) -> bool:
         and draft.message.word(part.end - 1) in HOLIDAY_ENDINGS
     ):
         return True
-    if part.act in (Act.PERSON, Act.MORE):
+    if part.act in (Act.PERSON, Act.MORE, Act.NARROW, Act.BOOK):
         return bool(marks)
     if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
         words = draft.message.words[part.start : part.end]

@@ -18,6 +18,8 @@ PHRASE_FILES = ("dates", "trip")
 
 @cache
 def table(name: str) -> dict[str, Any]:
+    if name == "conditions":
+        return read_toml("orchestrator.shopping", "conditions.toml")
     return read_toml(__package__, f"data/{name}.toml")
 
 

@@ -1,0 +1,77 @@
+"""From the words in which a customer describes an outing to those that a catalogue uses."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from orchestrator.catalog.words import Phrases, Role, listed, load_data, split, stem, vocabulary
+
+_ENDING = re.compile(
+    r"(?<=...)(z?inh[oa]|[aei]ndo|[ai]d[oa]|[aei]mos|[ae]ram|aria|eir[oa]|[aei]r|[ae]m|ei|ou|[aeo])$"
+)
+_DENIALS = frozenset(("sem", "nao", "nem", "exceto", "menos", "odeio", "detesto"))
+
+
+class Idea(NamedTuple):
+    """A word or phrase of a request."""
+
+    key: str
+    role: Role
+    evokes: tuple[str, ...] = ()  # keys that a fitting product may hold instead
+    decisive: bool = False  # a product that lacks it is something else
+
+
+@lru_cache(maxsize=100_000)
+def root(key: str) -> str:
+    """Shared by a noun, its diminutive and its verb. Only a hint: "porto" and "porta" share one."""
+    return _ENDING.sub("", key).replace("qu", "c")
+
+
+def _stems(phrase: str) -> str:
+    return " ".join(map(stem, split(phrase)))
+
+
+class Meanings:
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self.chatter = frozenset(map(_stems, listed(data["chatter"])))
+        self._evokes: dict[str, str] = {}
+        for said, meant in data["evokes"].items():
+            for phrase in map(_stems, listed(said)):
+                self._evokes[phrase] = f"{self._evokes.get(phrase, '')},{meant}"
+        self._by_root = {root(word): word for word in self._evokes if " " not in word}
+        self._phrases = Phrases(self._evokes)
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self.chatter or stem(word) in self._evokes
+
+    def ideas(self, words: Sequence[str]) -> list[Idea]:
+        stems, ideas, at = list(map(stem, words)), list[Idea](), 0
+        while at < len(stems):
+            sense, size = vocabulary().at(stems, at)
+            longer = self._phrases.at(stems, at)
+            phrase = " ".join(stems[at : at + max(size, longer)])
+            idle = sense.role is Role.FILLER or (sense.role is Role.OTHER and phrase in self.chatter)
+            if not _DENIALS.isdisjoint(words[max(0, at - 1) : at]):
+                pass
+            elif longer > size:  # its words still count by themselves, though none decides
+                ideas.append(Idea(phrase, Role.OTHER, self._keys(phrase), decisive=True))
+                inner = (each for word in words[at : at + longer] for each in self.ideas([word]))
+                ideas += (each._replace(decisive=False, evokes=()) for each in inner)
+                size = longer
+            elif not idle:
+                known = phrase if phrase in self._evokes else self._by_root.get(root(phrase), "")
+                decisive = sense.role is not Role.SOFT
+                ideas.append(Idea(sense.key, sense.role, self._keys(known), decisive))
+            at += size
+        return ideas
+
+    def _keys(self, phrase: str) -> tuple[str, ...]:
+        """Of a phrase that the vocabulary does not hold, the last word is the telling one."""
+        phrases = (list(vocabulary().senses(split(p))) for p in listed(self._evokes.get(phrase, "")))
+        return tuple(dict.fromkeys(senses[-1].key for senses in phrases if senses))
+
+
+@cache
+def meanings() -> Meanings:
+    return Meanings(load_data("meanings.toml"))

@@ -1,0 +1,97 @@
+"""How well each product matches what a customer describes, and whether that is well enough."""
+
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from orchestrator.catalog.index import Index
+from orchestrator.catalog.locator import Locator
+from orchestrator.catalog.meanings import Idea, meanings, root
+from orchestrator.catalog.tokens import Field, Mask, Scores, token
+from orchestrator.catalog.words import Role, split, vocabulary
+
+MOST_IDEAS = 12
+# How much a word says about a product, by where it stands. The weakest come first.
+_STRENGTHS = (
+    (Field.SEEN, 0.3),
+    (Field.LISTED, 0.4),
+    (Field.DESCRIPTION, 0.55),
+    (Field.SUMMARY, 0.7),
+    (Field.TAG, 0.8),
+    (Field.BROADER, 0.9),
+    (Field.NAME, 1.0),
+)
+_RELATED = 0.8  # "pisar" for "pisa"
+_EVOKED = 0.75  # "peixinhos" for "snorkel"
+_SHOWS = 0.45  # from this strength on, the product has that thing
+_SOFT = 0.35
+_IN_TERMS = 1.4
+_NEAR_THE_BEST = 0.7
+
+
+class Match(NamedTuple):
+    idea: Idea
+    strengths: Scores
+    weight: float
+    in_terms: bool
+
+
+class Ranking:
+    """`terms` is the product that was asked for, and `words` the whole request."""
+
+    def __init__(self, index: Index, locator: Locator, terms: str, words: str) -> None:
+        self._index = index
+        own = meanings().ideas(locator.mended(locator.without_places(split(terms))))
+        rest = meanings().ideas(locator.mended(locator.without_places(split(words))))
+        ideas = list(dict.fromkeys((*own, *rest)))[:MOST_IDEAS]
+        self._matches = [self._match(idea, idea in own) for idea in ideas]
+        self.scores: Scores = np.zeros(index.size)
+        for match in self._matches:
+            self.scores += match.weight * match.strengths
+
+    @property
+    def describes(self) -> bool:
+        """Whether the words say anything about a product."""
+        return any(match.idea.evokes or match.idea.role is not Role.SOFT for match in self._matches)
+
+    def fits(self, among: Mask) -> Mask:
+        """The best products, of those that have the main thing and little that is asked for."""
+        telling = [m for m in self._matches if m.idea.role is not Role.SOFT or m.idea.evokes]
+        decisive = [match for match in telling if match.idea.decisive]
+        asked = [match for match in decisive if match.in_terms] or decisive
+        shown = self._count(telling)
+        lacks = len(asked) - self._count(asked)
+        # A long description may name one thing that the product's short text does not.
+        enough = (lacks == 0) & (shown >= 1) | (shown >= 2 + lacks) & (lacks <= 2)
+        if asked:
+            enough |= (asked[0].strengths >= _SHOWS) & (shown >= 2) & (lacks == 1)
+        return self.best(among & enough)
+
+    def best(self, among: Mask) -> Mask:
+        best: Mask = among & (self.scores >= _NEAR_THE_BEST * self.scores.max(initial=0, where=among))
+        return best
+
+    def _count(self, matches: Sequence[Match]) -> Scores:
+        count: Scores = np.zeros(self._index.size)
+        for match in matches:
+            count += match.strengths >= _SHOWS
+        return count
+
+    def _match(self, idea: Idea, in_terms: bool) -> Match:
+        index = self._index
+        related = index.by_root.get(root(idea.key), ()) if idea.role is Role.OTHER else ()
+        keys = [(key, _EVOKED) for key in idea.evokes] + [(key, _RELATED) for key in related]
+        # An extra such as "transfer" is mentioned by products that are something else.
+        fields = _STRENGTHS[-2:] if idea.key in vocabulary().extras else _STRENGTHS
+        found = [(strength, token(field, idea.key)) for field, strength in fields]
+        found += [(s * share, token(field, key)) for key, share in keys for field, s in fields]
+        strengths: Scores = np.zeros(index.size)
+        for strength, each in sorted(found):
+            if (numbers := index.postings.get(each)) is not None:
+                strengths[numbers] = strength
+        share = np.count_nonzero(strengths >= _SHOWS) / max(index.size, 1)
+        rarity = 1 + min(-log(share), 3) / 3 if share else 2
+        weight = rarity * (_SOFT if idea.role is Role.SOFT else 1) * (_IN_TERMS if in_terms else 1)
+        return Match(idea, strengths, weight, in_terms)

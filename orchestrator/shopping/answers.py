@@ -1,0 +1,125 @@
+"""Who answers a question: the product's facts, the FAQ, or nobody."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from orchestrator.shopping import facts
+from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
+from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
+from orchestrator.shopping.quotes import Party, quote
+from orchestrator.shopping.topics import TOPICS, Chances
+from orchestrator.shopping.words import TEXT, price_text
+from states.findings import Basis, Finding
+from states.products import Product
+
+_TEXT = TEXT["answers"]
+_LIKELY = 0.3
+_ALSO = 0.2  # a second topic, as in "que dia e que horas?"
+_MOST_CHOICES = 3
+_PRICES = ("price", "total", "child_price")
+_INCLUSIONS = ("includes", "excludes", "meals", "fees", "equipment", "photos", "guide")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    chances: Chances
+    items: Sequence[str]  # its words that name neither the product nor the topic, as keys
+    meant: Mentions
+    entries: Sequence[Ranked]
+    party: Party | None = None
+    states_the_party: bool = False
+    of_the_selection: bool = False
+    about_inclusion: bool = False  # it has a word such as "incluso"
+
+    @property
+    def topic(self) -> str:
+        topic, chance = next(iter(self.chances.items()), ("other", 0))
+        return topic if chance >= _LIKELY else "other"
+
+
+def answer(question: Question) -> Finding:
+    meant, topic, entry = question.meant, TOPICS[question.topic], sure_entry(question.entries)
+    from_faq = entry and Finding(Basis.FAQ, (entry.answer,))
+    speaks_of_a_product = meant.named or meant.clear or topic.per_product
+    # With several cards on screen, "buscam no hotel?" is a question about the shop.
+    own = _from_products(question) if meant.products and (speaks_of_a_product or not entry) else None
+    if own and own.answers:
+        adds = from_faq and not topic.per_product and not meant.named
+        return replace(own, lines=(*own.lines, *from_faq.lines)) if from_faq and adds else own
+    if from_faq and not (own and topic.per_product and question.entries[0].score < 0.65):
+        return from_faq
+    if not meant.products and (topic.per_product or topic.facts) and question.topic != "about":
+        return Finding(Basis.WHICH_PRODUCT, question=question.text)
+    if own and (meant.named or topic.per_product):
+        return own
+    if likely := [each.entry.question for each in question.entries if each.score >= POSSIBLE]:
+        return Finding(Basis.WHICH_ENTRY, choices=tuple(likely[:_MOST_CHOICES]))
+    return own or Finding()
+
+
+def to_buy(question: Question) -> Finding:
+    products = question.meant.products
+    if not (products and question.meant.clear):
+        names = tuple(product.name for product in products)
+        return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
+    return Finding(Basis.FACTS, tuple(quote(products, question.party, together=True)), about=products)
+
+
+def _from_products(question: Question) -> Finding:
+    meant, topic = question.meant, question.topic
+    products = meant.products if question.of_the_selection else meant.products[:MOST_COMPARED]
+    about = products if meant.clear else ()
+    found = Finding(Basis.FACTS, about=about, question=question.text)
+    prices = sum(question.chances.get(each, 0) for each in _PRICES) >= _LIKELY
+    adds_up = topic == "total" or (question.states_the_party and topic != "child_price")
+    if prices and adds_up and any(product.price is not None for product in products):
+        return replace(found, lines=tuple(quote(products, question.party, together=meant.clear)))
+    if topic == "availability":
+        return _availability(found, products)
+    said = {product: _said(product, question) for product in products}
+    if not any(said.values()):
+        return replace(found, basis=Basis.NOTHING, lines=_not_on_file(about, question))
+    if len(products) > 2 and not meant.clear and topic == "about":
+        return replace(found, basis=Basis.WHICH_PRODUCT, choices=tuple(p.name for p in products))
+    line = _TEXT["one" if len(products) == 1 else "each"]
+    lines = (
+        line.format(name=product.name, facts=facts.sentences(pieces or [_TEXT["unknown"]]))
+        for product, pieces in said.items()
+    )
+    return replace(found, lines=tuple(lines))
+
+
+def _said(product: Product, question: Question) -> list[str]:
+    topic, items = question.topic, question.items
+    further = [t for t, chance in question.chances.items() if chance >= _ALSO and t != topic]
+    pieces = facts.about_the_topic(product, topic, items)
+    if not pieces and (topic in (*_INCLUSIONS, "other", "bring") or question.about_inclusion):
+        pieces = facts.mentioning(product, items)
+    if pieces and topic not in ("about", "compare") or topic == "other":
+        for each in (name for name in further if name not in ("about", "compare", "includes")):
+            pieces += facts.about_the_topic(product, each, items)
+    return list(dict.fromkeys(pieces))
+
+
+def _not_on_file(about: Sequence[Product], question: Question) -> tuple[str, ...]:
+    if len(about) != 1:
+        return ()
+    product = about[0]
+    if question.topic in _PRICES:
+        name = "no_price" if product.price is None else "no_child_price"
+        return (_TEXT[name].format(name=product.name, price=price_text(product)),)
+    lines = [_TEXT["not_on_file"].format(name=product.name)]
+    known = facts.quoted(product, ("includes", "excludes"))
+    if known and (question.topic in _INCLUSIONS or question.about_inclusion):
+        lines.append(_TEXT["what_is_known"].format(facts=facts.sentences(known)))
+    return tuple(lines)
+
+
+def _availability(found: Finding, products: Sequence[Product]) -> Finding:
+    lines = [_TEXT["no_availability"]]
+    if len(products) == 1 and (days := facts.quoted(products[0], ("days", "times"))):
+        lines.append(_TEXT["one"].format(name=products[0].name, facts=facts.sentences(days)))
+    if len(products) == 1 and products[0].url:
+        return replace(found, lines=(*lines, _TEXT["see_the_page"].format(url=products[0].url)))
+    return replace(found, basis=Basis.NOTHING, lines=tuple(lines))

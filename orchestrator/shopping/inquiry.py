@@ -1,0 +1,158 @@
+"""Gathers all that bears on one question: its topic, its products, the FAQ's entries, the party."""
+
+from functools import cached_property
+from itertools import pairwise
+
+from orchestrator.catalog.meanings import meanings
+from orchestrator.catalog.words import Role, stem, vocabulary
+from orchestrator.shopping.answers import Question
+from orchestrator.shopping.faq import Ranked
+from orchestrator.shopping.mentions import Mentions, mentions
+from orchestrator.shopping.quotes import Party
+from orchestrator.shopping.shop import Shop
+from orchestrator.shopping.topics import TOPICS, Chances, classifier
+from orchestrator.understanding.rules.counting import PEOPLE, Count
+from orchestrator.understanding.rules.intake import message_of, tidy
+from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
+from states.effects import Understand
+from states.reading import Intent, Reading, Topic
+
+_MOST_CANDIDATES = 12
+_MOST_ENTRIES = 3
+_LONGEST_QUESTION = 200
+_MOST_TRAVELLERS = 999
+_SETTLE_A_PROBLEM = ("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items", "name_change", "weather", "flight_delay")  # fmt: skip
+
+
+def _party_in(words: list[str]) -> Party | None:
+    adults, children, size = Count(words).party
+    if not 0 < (adults or size or 0) <= _MOST_TRAVELLERS:
+        return None
+    years = words[: words.index("anos")][-5:] if "anos" in words else []
+    ages = tuple(int(b) for a, b in pairwise(years) if a in ("de", "e", ",") and b.isdecimal())
+    grown = adults or (size or 0) - (children or 0)
+    return Party(grown, children or 0, bool(adults or children), ages)
+
+
+class Inquirer:
+    def __init__(self, shop: Shop, request: Understand, reading: Reading, message: Message) -> None:
+        self.request, self._shop, self._reading = request, shop, reading
+        self._text = reading.asked or request.text
+        self._message = message_of(tidy(reading.asked), ()) if reading.asked else message
+        self._asking = self._message  # the earlier question, when this message only names a product
+        self._question: Question | None = None
+
+    @cached_property
+    def chances(self) -> Chances:
+        if self._reading.pointers and self._reading.pointers.topic:
+            return {self._reading.pointers.topic: 1.0}
+        return classifier().chances(self._asking.words)
+
+    @cached_property
+    def entries(self) -> list[Ranked]:
+        faq, pointers = self._shop.faq, self._reading.pointers
+        if pointers:
+            return [Ranked(entry, 1.0) for entry in filter(None, [faq.exactly(pointers.entry)])]
+        return faq.ranked(self._asking.words, self.chances, _MOST_ENTRIES) if faq.entries else []
+
+    @property
+    def was_buying(self) -> bool:
+        return self._asking.says("conditions.to_buy") and "?" not in self._asking.words
+
+    def may_use_the_faq(self, topic: Topic) -> bool:
+        """The rules on lateness, say, do not answer "o motorista atrasou"."""
+        return topic is not Topic.AFTER_SALES or next(iter(self.chances), "") in _SETTLE_A_PROBLEM
+
+    async def goes_on_asking(self) -> bool:
+        """Whether the message only names a product or a party, for the question before it."""
+        message, earlier = self._message, self.request.question
+        if not earlier or len(message.words) > 12 or self._reading.intent is Intent.BOOK:
+            return False
+        meant = await self._meant(())
+        left = self._items(meant) or message.says("conditions.picks_it")
+        counts = _party_in(message.words) is not None and not meant.named
+        asking = message_of(tidy(earlier), ())
+        topic = next(iter(classifier().chances(asking.words)), "")
+        if counts and not (topic in ("price", "total", "child_price") or asking.says("conditions.to_buy")):
+            return False
+        own = [word for word in message.words if word not in _POINTING and word.isalpha()]
+        if left or not (counts or meant.named) or (meant.named and _asks_anew(own)):
+            return False
+        self._text, self._asking = earlier, asking
+        self.chances = {"total": 1.0} if counts else classifier().chances(asking.words)
+        return True
+
+    async def question(self) -> Question:
+        if self._question is None:
+            self._question = await self._gather()
+        return self._question
+
+    async def _gather(self) -> Question:
+        request, message = self.request, self._message
+        topic = next(iter(self.chances), "other")
+        meant = await self._meant(TOPICS[topic].keys)
+        buying = self._reading.intent is Intent.BOOK and not request.focus[1:] and len(request.chosen) > 1
+        whole = buying or (topic in ("price", "total") and message.says("conditions.whole_selection"))
+        if of_the_selection := bool(whole and request.chosen and not meant.named):
+            meant = Mentions(request.chosen, clear=True)
+        meant = meant._replace(products=tuple(await self._shop.catalog.in_full(meant.products)))
+        if meant.keys and self._asking is message and not self._reading.pointers:
+            # A product's name only distracts the classifier: "noite de fondue" is not about meals.
+            self.chances = classifier().chances(self._without(meant.keys))
+            self.__dict__.pop("entries", None)
+        stated = _party_in(message.words)
+        return Question(
+            text=self._text[:_LONGEST_QUESTION],
+            chances={"total": 1.0} if of_the_selection else self.chances,
+            items=self._items(meant),
+            meant=meant,
+            entries=self.entries,
+            party=stated or self._known_party(),
+            states_the_party=stated is not None,
+            of_the_selection=of_the_selection,
+            about_inclusion=self._asking.says("conditions.inclusion"),
+        )
+
+    async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
+        request, words, pointers = self.request, self._message.words, self._reading.pointers
+        text = " ".join(word for word in words if word.isalpha())
+        others = await self._shop.catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
+        if pointers and pointers.products:
+            return Mentions(pointers.products, named=True, clear=True)
+        return mentions(words, request, others, asked)
+
+    def _without(self, keys: frozenset[str]) -> list[str]:
+        words, kept, at = self._message.words, list[str](), 0
+        stems = list(map(stem, words))
+        while at < len(words):
+            sense, size = vocabulary().at(stems, at)
+            named = sense.key in keys
+            kept += (["passeio"] * ("passeio" not in kept[-2:])) if named else words[at : at + size]
+            at += size
+        return kept
+
+    def _items(self, meant: Mentions) -> list[str]:
+        """The things that the question asks about, such as "toalha" in "tem toalha?"."""
+        places = {stem(w) for product in meant.products for w in message_of(tidy(product.destination), ()).words}
+        words = [w for w in self._asking.words if w.isalpha() and w not in PEOPLE]
+        senses = vocabulary().senses([w for w in words if w not in _POINTING or w in ("da", "de")])
+        keys = (sense.key for sense in senses if sense.role is not Role.SOFT)
+        return [k for k in keys if k not in meant.keys and k not in places and k not in meanings().chatter]
+
+    def _known_party(self) -> Party | None:
+        known = self.request.known
+        for exchange in reversed(self.request.recent):
+            words = message_of(tidy(exchange.text), ()).words
+            if not PEOPLE.keys().isdisjoint(words) and Count(words).explicit and (party := _party_in(words)):
+                return party
+        if known.adults is not None:
+            return Party(known.adults, known.children or 0)
+        return Party(known.party_size, split=False) if known.party_size else None
+
+
+_POINTING = FILLER | VAGUE | {"primeiro", "primeira", "segundo", "terceiro", "terceira", "quarto", "ultimo", "ultima"}
+
+
+def _asks_anew(words: list[str]) -> bool:
+    return not {"custa", "dura", "inclui", "sai", "valor", "preco"}.isdisjoint(words)

@@ -1,0 +1,122 @@
+"""Which products a question speaks of: by position, by name, or because they are in play."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from orchestrator.catalog.meanings import meanings, root
+from orchestrator.catalog.spelling import Speller, mend
+from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.understanding.rules.products_named import POINTERS, by_position
+from orchestrator.understanding.rules.spelling import KNOWN
+from states.effects import Understand
+from states.products import Product
+
+MOST_COMPARED = 4
+_ARTICLES = frozenset("o a os as do da dos das no na nos nas ao pelo pela para esse essa".split())
+_BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
+_ORDINALS = frozenset("segundo segunda terceiro terceira quarto quarta".split()) | POINTERS.keys()
+_LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
+_ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
+
+
+class Mentions(NamedTuple):
+    products: tuple[Product, ...] = ()
+    named: bool = False  # by this message, not only in play
+    clear: bool = False  # otherwise any one of them may be meant
+    keys: frozenset[str] = frozenset()  # the words that named them
+
+
+class _Word(NamedTuple):
+    key: str
+    evokes: tuple[str, ...]
+    stands_out: bool  # after an article, or no everyday word: so it can name a product alone
+
+
+def mentions(
+    words: Sequence[str], request: Understand, others: Sequence[Product], asked: Collection[str]
+) -> Mentions:
+    """`others` are not on screen. `asked` are the words of the question's topic, such as "guia"."""
+    cards = request.shown[: request.on_screen]
+    seen = request.chosen if request.plan_listed and request.chosen else cards
+    if pointed := by_position(_pointers(words), seen):
+        return Mentions(tuple(dict.fromkeys(pointed)), named=True, clear=True)
+    pool = list({p.id: p for p in (*request.shown, *request.chosen, *others)}.values())
+    near = {product.id: 0.15 for product in (*request.shown, *request.chosen)}
+    near |= {product.id: 0.3 for product in cards} | dict.fromkeys(request.focus, 0.4)
+    if (found := _by_name(words, pool, near, asked)).products:
+        return found
+    focus = tuple(product for product in pool if product.id in request.focus)
+    both = any(a in ("os", "dos", "as") and b == "2" for a, b in zip(words, words[1:], strict=False))
+    if both or not _ALL.isdisjoint(words):
+        return Mentions(focus if len(focus) > 1 else seen, clear=len(focus) > 1 or not both or len(seen) == 2)
+    return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
+
+
+def _pointers(words: Sequence[str]) -> list[str]:
+    """Only the words that surely point: not "somos 4", "na segunda" or "primeira vez"."""
+    row, kept = ("", *words, ""), []
+    for before, word, after in zip(row, words, row[2:], strict=False):
+        a_day = word in ("segunda", "quarta") and (before != "a" or after in ("feira", "-"))
+        ordinal = word in _ORDINALS and before in (*_ARTICLES, "mais", "de", "2") and not a_day
+        number = word.isdecimal() and len(word) == 1 and before in _BEFORE_A_NUMBER
+        if (ordinal or number) and after not in ("vez", "dia", "horario", "saida", "pessoa"):
+            kept += [before, word, after if after.endswith("s") and number else ","]
+    return kept
+
+
+@lru_cache(maxsize=2000)
+def _strengths(name: str, kind: str, tags: str, destination: str) -> dict[str, float]:
+    """How well each word names the product."""
+    own = list(vocabulary().senses(split(name)))
+    found = {sense.key: 0.6 for sense in vocabulary().senses(split(f"{kind} , {tags}"))}
+    found |= {key: 0.8 for sense in own for key in (*sense.broader, root(sense.key))}
+    found |= {sense.key: 0.3 if sense.role is Role.SOFT else 1.0 for sense in own}
+    return found | {sense.key: 0.3 for sense in vocabulary().senses(split(destination))}
+
+
+def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[str]) -> list[_Word]:
+    speller = Speller(stem(word) for product in pool for word in split(product.name))
+    known = [w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()]
+    stems, telling, at = list(map(stem, known)), [], 0
+    while at < len(stems):
+        sense, size = vocabulary().at(stems, at)
+        led = not at or known[at - 1] in _ARTICLES or known[at - 2 : at][:1] == ["passeio"]
+        is_asked = sense.key in asked and (sense.key in vocabulary().extras or not led or not at)
+        if sense.role is not Role.FILLER and (not is_asked or sense.key == "transfer" and led):
+            evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
+            stands_out = led or known[at] not in KNOWN or sense.role is Role.KIND
+            telling.append(_Word(sense.key, tuple(evokes) if led else (), stands_out))
+        at += size
+    return telling
+
+
+def _strength(word: _Word, product: Product) -> float:
+    own = _strengths(product.name, product.type, product.facts.tags, product.destination)
+    evoked = max((own.get(key, 0) for key in word.evokes), default=0)
+    related = min(own.get(root(word.key), 0), 0.8)
+    return own.get(word.key) or max(related, 0.55 * (evoked >= 0.8))
+
+
+def _by_name(
+    words: Sequence[str], pool: Sequence[Product], near: dict[str, float], asked: Collection[str]
+) -> Mentions:
+    """The best-named product; then, where the message lists several, the best for the rest."""
+    left, found, used = _telling(words, pool, asked), list[Product](), set[str]()
+    for _ in range(MOST_COMPARED if not _LISTING.isdisjoint(words) else 1):
+        scores = {}
+        for product in (each for each in pool if each not in found):
+            hits = {word: strength for word in left if (strength := _strength(word, product))}
+            best = max((s for word, s in hits.items() if word.stands_out), default=0)
+            enough = 0.55 if product.id in near and not found else 0.8
+            if best >= enough or sum(hits.values()) >= 1.6:
+                scores[product] = sum(hits.values()) + near.get(product.id, 0)
+        tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
+        if not tied or (found and len(tied) > 1):
+            break
+        used |= {word.key for word in left if _strength(word, tied[0]) > 0.3}
+        if len(tied) > 1:
+            return Mentions(tuple(tied[:MOST_COMPARED]), named=True, keys=frozenset(used))
+        found += tied
+        left = [word for word in left if word.key not in used]
+    return Mentions(tuple(found), named=True, clear=True, keys=frozenset(used))
