@@ -120,12 +120,16 @@ def _names(
             names.append(f"{label} {lower}".strip())
         heading.append(lines[start + 1][1])
     above = [cell_text(cell) for cell in lines[start - 1][1]] if start else []
-    label = ""
+    label, spans = "", False
     for index, (upper, lower) in enumerate(_pairs(above, names)[: len(names)]):
-        # A label starts over a column that can nest, and is short; anything else is a title.
-        is_label = upper != lower and (len(upper.split()) <= 2 or nests(upper))
-        label = "" if not nests(lower) else (upper if is_label else "") if upper else label
-        if label:
+        if upper and nests(lower):  # a label is short; anything else is a title
+            label = upper if upper != lower and (len(upper.split()) <= 2 or nests(upper)) else ""
+        elif upper or (label and not nests(lower) and not spans):
+            # "Fornecedor" may span a name and then a price.
+            unread = " " not in upper and nests(upper) and not layout.claim(upper)
+            label = upper if index and unread else ""
+        spans = bool(label) and not nests(lower)
+        if label and nests(lower):
             names[index] = f"{label} {lower}"
             heading.append(lines[start - 1][1])
     return tuple(names), heading

@@ -25,7 +25,7 @@ NET_RATE = re.compile(
 )
 _YEARS = r"(?: ?(?:anos|years?(?: old)?|yrs?)|a\b|y\b)?"
 AGES = re.compile(
-    r"(?:(?:de|dos|entre|from|ages?|aged) )?(?<![\d.,])\d{1,2}(?: anos)? ?"
+    r"(?:(?:de|dos|entre|from|ages?|aged) )?(?<![\d.,])[01]?\d(?: anos)? ?"
     rf"(?:a|aos|at[eé]|e|to|[-–]) ?\d{{1,2}}(?!\d){_YEARS}"
     rf"|(?:at[eé]|menores de|under|up to) \d{{1,2}}(?!\d){_YEARS}",
     re.IGNORECASE,
@@ -92,7 +92,8 @@ def price_header(header: str) -> PriceHeader | None:
         return PriceHeader("doubtful rate") if "price" in kinds and "id" not in words else None
     if "price" not in kinds and {"real", "libra", "bob", "pen", "cad", "cop"} & set(words):
         return None
-    if bare and not (kinds & {"child", "sale", "adult"} or {"venda", "pvp"} & set(words)):
+    alone = kinds & {"child", "sale", "adult"} or {"venda", "pvp"} & set(words)
+    if bare and not (alone or (unit and words[0] in ("por", "per"))):
         return None
     role = _role(kinds, unit)
     if bare and role == "adult price" and {"adultos", "adults"} & set(words) and len(words) > 1:

@@ -17,21 +17,23 @@ from orchestrator.catalog.layout import plain_header
 from orchestrator.catalog.price_headers import AGES, NET_RATE, PriceHeader, price_header
 from orchestrator.catalog.prices import currency_code, is_free, parse_price
 from orchestrator.catalog.tables import Row
-from orchestrator.catalog.units import Unit, read_unit
+from orchestrator.catalog.units import GROUP, PERSON, Unit, read_unit
 from orchestrator.money import format_money
 from orchestrator.text import fold
 
 _LONGEST_PRICE = 200
 _UNIT_AFTER = re.compile(
     r"(\D*\d[\d.,' ’]*?\D*?)[ ,(–-]*"
-    r"((?:(?<![a-z])(?:por|per|para|for|at[eé]|up to|cada|each|o|a|pp|p\.p)\b|p?/).*)",
+    r"((?:(?<![a-z])(?:por|per|para|for|at[eé]|up to|cada|each|o|a|pp|p\.p"
+    rf"|{GROUP}|{PERSON})\b|p?/).*)",
     re.IGNORECASE,
 )
 _WAS_NOW = re.compile(r"de:? (\D{0,4}[\d.,]*\d\D{0,6}?),? por:? (\D{0,4}\d.*)", re.IGNORECASE)
 _AMOUNT = re.compile(r"\W*[A-Z]{0,3}\W*\d[\d., ]*€?")
 _UNSIGNED = re.compile(r"[\d.,' ’$]*")
 _WORDS = re.compile(r"[a-z]{2}|p\.p|b2b", re.IGNORECASE)
-_YES_OR_NO = re.compile(r"sim|nao|s|n|yes|no|true|false|verdadeiro|falso|x")
+_YES = re.compile(r"sim|s|yes|true|verdadeiro|x")
+_YES_OR_NO = re.compile(rf"{_YES.pattern}|nao|n|no|false|falso")
 _PER_CHILD = re.compile(r"(por |per |/ ?)(crian[cç]a|child|pessoa|person)|\bcada\b", re.IGNORECASE)
 _plain = lru_cache(maxsize=256)(plain_header)
 _LEAST_SHARE = Decimal("0.3")  # of the price: under a bare "Promoção", less may be the discount
@@ -74,6 +76,8 @@ def read_charge(row: Row, headers: Mapping[str, str], file: Conventions) -> Char
         if name not in headers or (name == "group_price" and found):
             continue
         header, value = headers[name], _scalar(row[headers[name]])
+        if name == "group_price" and _YES_OR_NO.fullmatch(fold(cell_text(value))):
+            continue
         if name == "sale_price" and _is_no_sale(header, value):
             continue
         usual = charge.currency if charge and found else file.currency
@@ -120,11 +124,13 @@ def _header(header: str) -> PriceHeader:
 
 
 def _is_no_sale(header: str, value: Any) -> bool:
-    """Exports write 0 for none, and a bare "Promoção" may be a flag or a campaign's name."""
+    """Exports write 0 for none, and the cell may be a flag or a campaign's name."""
     text = cell_text(value)
-    if not text.strip("R$0,. ") or _YES_OR_NO.fullmatch(fold(text)):
-        return True
-    return _header(header).bare and (text == "1" or not re.search(r"\d", text))
+    if text.startswith("#"):  # a formula's error, which may hide a sale
+        return False
+    return not any(map(str.isdigit, text.replace("0", ""))) or (
+        text == "1" and _header(header).bare
+    )
 
 
 @lru_cache(maxsize=8192, typed=True)
@@ -178,6 +184,8 @@ def _with_unit(charge: Charge, row: Row, headers: Mapping[str, str], source: str
             raise ValueError(f"the price is {unit.text!r}, but its unit is {text!r}")
         if stated and not (unit and unit.size and not stated.size):
             unit = stated
+    elif "group_price" in headers and _YES.fullmatch(fold(str(row[headers["group_price"]]))):
+        unit = unit if unit and unit.per_group else read_unit("por grupo")  # as `per_group: true`
     elif not (unit and unit.per_group):
         named = _header(headers[source]).unit if source and not unit else None
         unit = named if named and named.per_group else None

@@ -28,7 +28,8 @@ FACTS = {
         "(per|by)|((tipo|forma|unidade|base|modo|modalidade) d[eao] )?cobranca|cobrado( por)?"
         "|(tipo|unidade|base) (d[eao] )?(preco|valor|tarifa|venda)|(preco|valor) (e )?por"
         "|(por )?pessoa (ou )?(por )?grupo|(per )?person (or )?(per )?group|vendido por",
-        "unidade|unid|un|unit|per|por|basis|pricing|cobr|cobra por|tarifacao|precificacao|vendido como",
+        "unidade|unid|un|unit|per|por|basis|pricing|cobr|cobra por"
+        "|tarifacao|precificacao|vendido como",
         "base",
     ),
     "duration": (

@@ -26,7 +26,7 @@ from orchestrator.catalog.surroundings import (
     place_by_sheet,
     stated_currency,
 )
-from orchestrator.catalog.switches import allows_sale
+from orchestrator.catalog.switches import allows_sale, stated_state
 from orchestrator.catalog.tables import BadFile, Problem, Row, Table, read_tables
 from orchestrator.catalog.units import capacity_in
 from orchestrator.text import fold
@@ -58,6 +58,12 @@ def parse_product(row: Row, file: Conventions = _ALONE) -> Product | None:
     for name in SWITCHES:
         if (header := headers.get(name)) and not allows_sale(name, header, cell_text(row[header])):
             return None
+    for name in ("region", "days"):
+        value = row[headers[name]] if name in headers else None
+        if isinstance(value, str) and (on := stated_state(value)) is not None:
+            if not on:
+                return None
+            headers = {other: header for other, header in headers.items() if other != name}
     headers = settle_unit_column(headers, row)
     cells = {name: _text(name, row[headers[name]]) for name in _TEXTS if name in headers}
     cells["destination"] = _destination(cells)

@@ -21,7 +21,18 @@ _OFF = re.compile(
     r"|cancelad[oa]|cancell?ed|descontinuad[oa]|discontinued|excluid[oa]|deleted|trash|em breve"
     r"|coming soon|offline|retired|expired|bloquead[oa]|nao|not)\b.*|-1"
 )
+_STATE = re.compile(
+    r"(?P<on>ativo|active|publicado|disponivel|available|in ?stock|em estoque)|inativo|inactive"
+    r"|rascunho|draft|esgotado|sold ?out|out ?of ?stock|sem estoque|indisponivel|unavailable"
+)
 _INVERTED = ("hidden", "draft", "sold_out")
+
+
+@lru_cache(maxsize=1024)
+def stated_state(text: str) -> bool | None:
+    """For "Estado" and "Disponibilidade", which mostly hold a region and the days."""
+    state = _STATE.fullmatch(fold(text).replace("_", " "))
+    return bool(state["on"]) if state else None
 
 
 @lru_cache(maxsize=1024)

@@ -105,6 +105,7 @@ def test_age_bands_may_be_in_the_headers():
     [
         ({"price": "R$ 1.800 por barco, até 8 pessoas"}, 8),
         ({"price": "R$ 1.800,00 (até 8 pessoas)"}, 8),
+        ({"price": "R$ 1.800 (casal)"}, 2),
         ({"price": "1800/grupo"}, None),
         ({"price": "1800 o casal"}, 2),
         ({"price": 1800, "Cobrança": "por veículo (até 4 pessoas)"}, 4),
@@ -112,6 +113,8 @@ def test_age_bands_may_be_in_the_headers():
         ({"price": 1800, "unit": "per_group", "description": "Up to 3 hours, six people"}, 6),
         ({"price": 1800, "unit": "grupo", "description": "Até 3 horas. Mínimo 2 pessoas."}, None),
         ({"price": 1800, "unit": "grupo", "Capacidade": 12}, 12),
+        ({"price": 1800, "per_group": True, "group_size": 8}, 8),
+        ({"Por pessoa": "", "Por grupo": 1800}, None),
         ({"Preço por grupo (até 6 pessoas)": 1800}, 6),
         ({"Preço por pessoa": "", "Preço por grupo": 1800}, None),
     ],
@@ -128,6 +131,7 @@ def test_a_price_for_a_group(cells, size):
         {"price": 90, "unit": "por pessoa (grupo de até 8)"},
         {"price": 90, "unit": "Privativo, por pessoa"},
         {"price": "R$ 90 por pessoa (mínimo 2 pessoas)"},
+        {"price": 90, "perGroup": False, "groupSize": 8},
         {"Preço por pessoa": 90, "Preço por grupo": 500},
     ],
 )
@@ -182,6 +186,8 @@ def test_the_price_is_what_is_charged(cells, price, full):
         ("Ativo", "", "0"),
         ("Status", "Publicado", "Rascunho"),
         ("Situação", "Disponível", "Fora de temporada"),
+        ("Estado", "Ativo", "Inativo"),
+        ("availability", "in stock", "out_of_stock"),
         ("Oculto", "não", "sim"),
         ("Estoque", 3, 0),
         ("stock_status", "instock", "outofstock"),

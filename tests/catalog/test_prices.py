@@ -155,6 +155,7 @@ def test_two_numbers_side_by_side_stay_two(tmp_path, header, row):
     [
         ("id;nome;destino;Preço (€);\n;;;Adulto;Criança", "90;50"),
         (";;;Valores em euros;\nid;nome;destino;Adulto;Criança", "90;50"),
+        (";;;Fornecedor;;Em euros;\nid;nome;destino;Fone;Valor;Adulto;Criança", "x;9;90;50"),
         (";;;NET;;Venda (€);\nid;nome;destino;Adulto;Criança;Adulto;Criança", "9;5;90;50"),
         ("id;nome;destino;Adulto €;;Criança €;\n;;;Custo;Venda;Custo;Venda", "9;90;5;50"),
     ],
