@@ -180,8 +180,9 @@ def _pick_understanding(
 ) -> tuple[Understander, Writer | None]:
     if completer is None:
         return Adviser(shop.rules, shop), None
+    from orchestrator.shopping.shortlist import Shortlister
     from orchestrator.understanding.model.reader import ModelReader
     from orchestrator.understanding.model.writer import ModelWriter
 
-    reader = ModelReader(shop.rules, completer)
+    reader = ModelReader(shop.rules, completer, Shortlister(shop))
     return Adviser(reader, shop), ModelWriter(completer, settings.brand)

@@ -4,8 +4,14 @@ from typing import Any
 from urllib.parse import quote
 
 from orchestrator.recap import SEARCHES, TEXT, listed, recap, to_confirm
-from orchestrator.shopping.words import card_facts, conditions_text, full_price_text, price_text
 from orchestrator.settings import Settings
+from orchestrator.shopping.words import (
+    all_facts,
+    card_facts,
+    conditions_text,
+    full_price_text,
+    price_text,
+)
 from orchestrator.specialists.summary import describe_request
 from orchestrator.text import one_line
 from states.conversation import Channel, Conversation
@@ -71,13 +77,16 @@ def echo(conversation: Conversation, sent: CustomerInput) -> str:
 def _card(conversation: Conversation, product: Product) -> Fields:
     chosen = conversation.plan and any(p.id == product.id for p in conversation.plan.products)
     button = Button(Action.REMOVE if chosen else Action.ADD, product.id)
-    return {
+    # Another agent cannot press a card to ask for more, so it gets every fact at once.
+    for_agents = {"all_facts": all_facts(product)} if conversation.channel is Channel.A2A else {}
+    return for_agents | {
         "id": product.id,
         "name": product.name,
         "price": None if product.price is None else float(product.price),
         "amount": None if product.price is None else str(product.price),
         "currency": product.currency,
         "price_text": price_text(product),
+        "per_group": product.per_group,
         "full_price_text": full_price_text(product),
         "facts": card_facts(product),
         "destination": product.destination,
@@ -177,7 +186,9 @@ class Wording:
             values["lacking"] = listed(TEXT["items"][ask] for ask in lacking)
         if "{products}" in text and conversation.plan:
             values["products"] = "\n".join(
-                phrase("plan_line", number=str(number), name=product.name, price=price_text(product))
+                phrase(
+                    "plan_line", number=str(number), name=product.name, price=price_text(product)
+                )
                 for number, product in enumerate(conversation.plan.products, 1)
             )
         if "{values}" in text:

@@ -7,7 +7,7 @@ from typing import Any
 
 from states.conversation import Cause, Conversation
 from states.events import Login
-from states.handoff import Account, Envelope, Handoff, Line, Moment, Reason
+from states.handoff import Account, Envelope, Handoff, Line, Moment
 from states.slots import IDENTITY_SLOTS, AccountType, Ask, Slots
 
 MOST_TRIES = 2
@@ -17,7 +17,7 @@ OPTIONAL_ASKS = (Ask.HAS_ACCOUNT, Ask.TRAVELLERS, *BOOKINGS)
 
 _NO_REQUEST: dict[str, Any] = {
     **dict.fromkeys(("plan", "empty_search", "summary")),
-    **dict.fromkeys(("shown", "briefing", "notes"), ()),
+    **dict.fromkeys(("shown", "briefing"), ()),
 }
 _PROPOSAL_ROLE = re.compile(r"ROLE_AFFILIATED_(PARENT|EMPLOYEE)|ROLE_.+_ADMIN")
 
@@ -138,7 +138,7 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
     # A lead may be pushed as it stands. Of its unconfirmed values it keeps only the contacts.
     slots = conversation.slots.without(set(conversation.unsure) - {"email", "phone"})
     offer = handoff.offer
-    if offer.reason is Reason.AFTER_SALES:  # whatever the customer was browsing is beside the point
+    if conversation.problem:  # whatever the customer was browsing is beside the point
         slots = slots.only((*IDENTITY_SLOTS, "booking_id"))
         conversation = replace(conversation, **_NO_REQUEST)
     required = () if conversation.problem else (*identity_required(slots), *TRIP_REQUIRED)

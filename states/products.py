@@ -66,6 +66,7 @@ class Query:
     words: str = ""  # the whole request: what `terms` leaves out only orders the products
     also: tuple[str, ...] = ()  # further things asked for in the same message
     place_assumed: bool = False  # the destinations come from an earlier message
+    only_if_plain: bool = False  # the words may be no request at all
     picked: tuple[str, ...] | None = None  # the ids that a model chose, if it was asked
 
 

@@ -79,6 +79,7 @@ class Pointers:
     topic: str = ""
     entry: str = ""  # the FAQ's question
     products: tuple[Product, ...] = ()
+    conditions: str = ""  # in plain words, for the same parser that reads the customer's
 
 
 @dataclass(frozen=True, slots=True)

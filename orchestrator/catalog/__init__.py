@@ -22,6 +22,9 @@ class Catalog(Protocol):
 
     async def search(self, query: Query) -> Matches: ...
 
+    def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
+        """The catalogue's destinations that these words name."""
+
     async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
         """The products that these words are likeliest to speak of. They need not fit."""
 

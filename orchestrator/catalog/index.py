@@ -246,7 +246,9 @@ def _nicknames(names: Iterable[str]) -> dict[str, str]:
                 if len(part[0]) > 2 < len(part[-1]) and not known.generic.issuperset(part):
                     owners[" ".join(part)].add(known.key(name))
     return {
-        part: keys.pop() for part, keys in owners.items() if len(keys) == 1 and part not in known.keys
+        part: keys.pop()
+        for part, keys in owners.items()
+        if len(keys) == 1 and part not in known.keys
     }
 
 

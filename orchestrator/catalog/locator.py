@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from orchestrator.catalog.index import Index
 from orchestrator.catalog.meanings import meanings
+from orchestrator.catalog.places import bare, gazetteer, parts, spelling
+from orchestrator.catalog.spelling import mend
 from orchestrator.catalog.tokens import (
     COUNTRY_UNKNOWN,
     EVERYTHING,
@@ -16,12 +18,11 @@ from orchestrator.catalog.tokens import (
     summarised,
     token,
 )
-from orchestrator.catalog.places import bare, gazetteer, parts, spelling
-from orchestrator.catalog.spelling import mend
 from orchestrator.catalog.words import Phrases, Role, split, stem, vocabulary
 
 MOST_WORDS = 40  # a longer request or place name fits nothing
 MOST_DESTINATIONS = 20
+_LEADS = ("em", "pra", "para", "a", "pro")
 
 
 class Locator:
@@ -29,6 +30,7 @@ class Locator:
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._spellings = {gazetteer().key(name): name for name in index.place_names}
         self._nicknames = Phrases(index.nicknames)
 
     def where(self, destinations: Sequence[str]) -> Expression | None:
@@ -57,8 +59,9 @@ class Locator:
         return max(gazetteer().phrases.at(words, start), self._index.place_phrases.at(words, start))
 
     def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
-        """The catalogue's destinations that a request names, where the reader marked none."""
-        return tuple(" ".join(words[start:end]) for start, end in self._destinations(words))
+        """The catalogue's own destinations among the words, as it spells them."""
+        keys = (self._key(" ".join(words[start:end])) for start, end in self._destinations(words))
+        return tuple(dict.fromkeys(self._spellings[key] for key in keys if key in self._spellings))
 
     def without_places(self, words: Sequence[str]) -> list[str]:
         taken = {at for span in self._destinations(words) for at in range(*span)}
@@ -70,8 +73,19 @@ class Locator:
             size = self.place_at(words, start) or self._nicknames.at(words, start)
             name = " ".join(words[start : start + size])
             sold = known.key(name) in index.places or name in index.nicknames
-            led = start > 0 and words[start - 1] in ("em", "pra", "para")
-            if size and sold and (led or (known.is_unmistakable(name) and name not in index.nicknames)):
+            before, after = (
+                words[at] if 0 <= at < len(words) else "" for at in (start - 1, start + size)
+            )
+            led = before in _LEADS or (
+                before in ("de", "")
+                and name not in index.nicknames
+                and after not in ("de", "da", "do")
+            )
+            if (
+                size
+                and sold
+                and (led or (known.is_unmistakable(name) and name not in index.nicknames))
+            ):
                 yield start, start + size
             start += size or 1
 
@@ -83,7 +97,9 @@ class Locator:
         tokens = (token(Field.PLACE, country) for country in countries)
         return any_of(COUNTRY_UNKNOWN, *tokens) if countries else EVERYTHING
 
-    def landmark(self, words: Sequence[str], found: Callable[[str], Expression] = named) -> Expression:
+    def landmark(
+        self, words: Sequence[str], found: Callable[[str], Expression] = named
+    ) -> Expression:
         if len(words) > MOST_WORDS:
             return NOTHING
         senses = list(vocabulary().senses(self.mended(words)))

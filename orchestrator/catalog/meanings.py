@@ -10,6 +10,8 @@ from orchestrator.catalog.words import Phrases, Role, listed, load_data, split, 
 _ENDING = re.compile(
     r"(?<=...)(z?inh[oa]|[aei]ndo|[ai]d[oa]|[aei]mos|[ae]ram|aria|eir[oa]|[aei]r|[ae]m|ei|ou|[aeo])$"
 )
+# Verbs and adjectives say what is done with a thing, or what it is like.
+_SAYS_HOW = re.compile(r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel)$")
 _DENIALS = frozenset(("sem", "nao", "nem", "exceto", "menos", "odeio", "detesto"))
 
 
@@ -26,6 +28,11 @@ class Idea(NamedTuple):
 def root(key: str) -> str:
     """Shared by a noun, its diminutive and its verb. Only a hint: "porto" and "porta" share one."""
     return _ENDING.sub("", key).replace("qu", "c")
+
+
+def is_inflected(word: str) -> bool:
+    """A verb or a diminutive. Plain nouns with one root are other things: "lancha", "lanche"."""
+    return len(root(word)) < len(word) - 1
 
 
 def _stems(phrase: str) -> str:
@@ -51,7 +58,9 @@ class Meanings:
             sense, size = vocabulary().at(stems, at)
             longer = self._phrases.at(stems, at)
             phrase = " ".join(stems[at : at + max(size, longer)])
-            idle = sense.role is Role.FILLER or (sense.role is Role.OTHER and phrase in self.chatter)
+            idle = sense.role is Role.FILLER or (
+                sense.role is Role.OTHER and phrase in self.chatter
+            )
             if not _DENIALS.isdisjoint(words[max(0, at - 1) : at]):
                 pass
             elif longer > size:  # its words still count by themselves, though none decides
@@ -60,15 +69,20 @@ class Meanings:
                 ideas += (each._replace(decisive=False, evokes=()) for each in inner)
                 size = longer
             elif not idle:
-                known = phrase if phrase in self._evokes else self._by_root.get(root(phrase), "")
-                decisive = sense.role is not Role.SOFT
+                related = self._by_root.get(root(phrase), "") if is_inflected(phrase) else ""
+                known = phrase if phrase in self._evokes else related
+                decisive = sense.role is Role.KIND or (
+                    sense.role is Role.OTHER and not _SAYS_HOW.search(phrase)
+                )
                 ideas.append(Idea(sense.key, sense.role, self._keys(known), decisive))
             at += size
         return ideas
 
     def _keys(self, phrase: str) -> tuple[str, ...]:
         """Of a phrase that the vocabulary does not hold, the last word is the telling one."""
-        phrases = (list(vocabulary().senses(split(p))) for p in listed(self._evokes.get(phrase, "")))
+        phrases = (
+            list(vocabulary().senses(split(p))) for p in listed(self._evokes.get(phrase, ""))
+        )
         return tuple(dict.fromkeys(senses[-1].key for senses in phrases if senses))
 
 

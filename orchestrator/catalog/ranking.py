@@ -8,7 +8,7 @@ import numpy as np
 
 from orchestrator.catalog.index import Index
 from orchestrator.catalog.locator import Locator
-from orchestrator.catalog.meanings import Idea, meanings, root
+from orchestrator.catalog.meanings import Idea, is_inflected, meanings, root
 from orchestrator.catalog.tokens import Field, Mask, Scores, token
 from orchestrator.catalog.words import Role, split, vocabulary
 
@@ -16,7 +16,7 @@ MOST_IDEAS = 12
 # How much a word says about a product, by where it stands. The weakest come first.
 _STRENGTHS = (
     (Field.SEEN, 0.3),
-    (Field.LISTED, 0.4),
+    (Field.LISTED, 0.5),
     (Field.DESCRIPTION, 0.55),
     (Field.SUMMARY, 0.7),
     (Field.TAG, 0.8),
@@ -26,6 +26,8 @@ _STRENGTHS = (
 _RELATED = 0.8  # "pisar" for "pisa"
 _EVOKED = 0.75  # "peixinhos" for "snorkel"
 _SHOWS = 0.45  # from this strength on, the product has that thing
+_PLAINLY = 0.6
+_SHORT_NAME = 2
 _SOFT = 0.35
 _IN_TERMS = 1.4
 _NEAR_THE_BEST = 0.7
@@ -56,32 +58,44 @@ class Ranking:
         """Whether the words say anything about a product."""
         return any(match.idea.evokes or match.idea.role is not Role.SOFT for match in self._matches)
 
-    def fits(self, among: Mask) -> Mask:
-        """The best products, of those that have the main thing and little that is asked for."""
+    def fits(self, among: Mask, *, strongly: bool = False) -> Mask:
+        """The best of the products that have the main thing.
+
+        Of a short name, such as "museu de cera", every word is the main thing. In a description it
+        is the first known kind, and two other matches can make up for that.
+        """
         telling = [m for m in self._matches if m.idea.role is not Role.SOFT or m.idea.evokes]
         decisive = [match for match in telling if match.idea.decisive]
-        asked = [match for match in decisive if match.in_terms] or decisive
+        named = [match for match in decisive if match.in_terms]
         shown = self._count(telling)
-        lacks = len(asked) - self._count(asked)
-        # A long description may name one thing that the product's short text does not.
-        enough = (lacks == 0) & (shown >= 1) | (shown >= 2 + lacks) & (lacks <= 2)
-        if asked:
-            enough |= (asked[0].strengths >= _SHOWS) & (shown >= 2) & (lacks == 1)
-        return self.best(among & enough)
+        enough = (shown >= 2) | (self._count(telling, _PLAINLY) >= 1 + strongly)
+        if 0 < len(named) <= _SHORT_NAME:
+            makes_up = (self._count(named) >= 1) & (shown - self._count(named) >= 1) | (shown >= 3)
+            enough = (self._count(named) == len(named)) | makes_up
+        elif kinds := [match for match in named or decisive if match.idea.role is Role.KIND]:
+            enough = (kinds[0].strengths >= _SHOWS) & (shown > strongly) | (shown >= 2 + strongly)
+        head = self._matches[0] if self._matches else None
+        if head and head.in_terms and head.idea.role is Role.KIND:
+            enough &= (
+                head.strengths >= _SHOWS
+            )  # nothing makes up for "jantar" in "jantar no Louvre"
+        return self.best(among & enough & ((self._count(telling, _PLAINLY) >= 1) | (shown >= 2)))
 
     def best(self, among: Mask) -> Mask:
-        best: Mask = among & (self.scores >= _NEAR_THE_BEST * self.scores.max(initial=0, where=among))
+        best: Mask = among & (
+            self.scores >= _NEAR_THE_BEST * self.scores.max(initial=0, where=among)
+        )
         return best
 
-    def _count(self, matches: Sequence[Match]) -> Scores:
+    def _count(self, matches: Sequence[Match], least: float = _SHOWS) -> Scores:
         count: Scores = np.zeros(self._index.size)
         for match in matches:
-            count += match.strengths >= _SHOWS
+            count += match.strengths >= least
         return count
 
     def _match(self, idea: Idea, in_terms: bool) -> Match:
         index = self._index
-        related = index.by_root.get(root(idea.key), ()) if idea.role is Role.OTHER else ()
+        related = index.by_root.get(root(idea.key), ()) if is_inflected(idea.key) else ()
         keys = [(key, _EVOKED) for key in idea.evokes] + [(key, _RELATED) for key in related]
         # An extra such as "transfer" is mentioned by products that are something else.
         fields = _STRENGTHS[-2:] if idea.key in vocabulary().extras else _STRENGTHS

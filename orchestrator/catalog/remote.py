@@ -11,11 +11,11 @@ from typing import Any
 import httpx
 
 from orchestrator.catalog import SiteUnavailable
-from orchestrator.catalog.products import parse_product
 from orchestrator.catalog.meanings import meanings
+from orchestrator.catalog.products import parse_product
 from orchestrator.catalog.search import LocalCatalog
-from orchestrator.catalog.words import split, vocabulary
 from orchestrator.catalog.tables import identifier
+from orchestrator.catalog.words import split, vocabulary
 from orchestrator.http import Client
 from states.handoff import Match, Presence
 from states.products import MOST_REMEMBERED, Matches, Product, Query
@@ -77,10 +77,15 @@ class RemoteCatalog(_Endpoint):
             return Matches(alternatives=found.alternatives[: query.limit])
         return LocalCatalog(fits).narrowed(query)
 
+    def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
+        return ()
+
     async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
         """The site is asked only for words that could name a product."""
         ideas = {idea.key for idea in meanings().ideas(split(words)) if idea.decisive}
-        terms = [word for word in split(words) if ideas & {s.key for s in vocabulary().senses([word])}]
+        terms = [
+            word for word in split(words) if ideas & {s.key for s in vocabulary().senses([word])}
+        ]
         found = await self._ask(Query(" ".join(terms), limit=count)) if terms else Matches()
         return found.fits or found.alternatives
 

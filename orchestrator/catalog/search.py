@@ -41,8 +41,6 @@ class LocalCatalog:
         return self._index.place_names.keys()
 
     async def search(self, query: Query) -> Matches:
-        if not query.destinations:
-            query = replace(query, destinations=self._locator.places_in(split(query.words)))
         found, elsewhere = self._find(query), False
         if not found.fits.any() and query.destinations and query.terms:
             anywhere = self._find(replace(query, destinations=()))
@@ -61,6 +59,9 @@ class LocalCatalog:
             places = (self._locator.where([place]) or EVERYTHING for place in query.destinations)
             turns = [found._replace(fits=found.fits & self._index.mask(p)) for p in places]
         return replace(self._page(turns, query), elsewhere=elsewhere)
+
+    def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
+        return self._locator.places_in(words)
 
     def narrowed(self, query: Query) -> Matches:
         """A page of all these products, less those that the conditions rule out."""
@@ -92,8 +93,14 @@ class LocalCatalog:
         if query.picked is not None:
             return self._picked(query.picked, there if where else ~there, scores)
         if not any(wish.required for wish in wishes):
-            described = ranking.fits(there) if ranking.describes else ~there & there
-            if where or query.conditions:  # "algo romântico em Roma" is all of Rome, the best first
+            described = (
+                ranking.fits(there, strongly=query.only_if_plain)
+                if ranking.describes
+                else ~there & there
+            )
+            if (
+                (where or query.conditions) and not query.only_if_plain
+            ):  # "algo romântico em Roma" is all of Rome, the best first
                 return _Found(there, scores + 100 * described, there)
             return _Found(described, scores, described)
 

@@ -20,7 +20,9 @@ from states.products import Product
 _COMPARE = {Bound.AT_MOST: le, Bound.UNDER: lt, Bound.AT_LEAST: ge, Bound.OVER: gt}
 _FLAGS = (*traits.DAY_PARTS, *traits.WEEKDAYS, *traits.LANGUAGES, "accessible")
 _BITS = {flag: 1 << at for at, flag in enumerate(_FLAGS)}
-_SPOKEN = re.compile(r"(?<!sem )\b(?:guia|visita|tour|audioguia)[a-z ]{0,20} em ((?:\w+(?:, | e | ou )?){1,4})")
+_SPOKEN = re.compile(
+    r"(?<!sem )\b(?:guia|visita|tour|audioguia)[a-z ]{0,20} em ((?:\w+(?:, | e | ou )?){1,4})"
+)
 _UNKNOWN = (np.nan, np.nan)
 
 

@@ -80,6 +80,8 @@ def open_catalog(settings: CatalogSettings) -> Catalog:
         raise SetupError(f"TRIP_CATALOG: {settings.catalog}: {error}") from None
     if file.ignored_columns:
         logger.warning("Catalogue columns ignored", extra={"columns": file.ignored_columns})
+    if file.ignored_sheets:
+        logger.warning("Catalogue sheets ignored", extra={"sheets": file.ignored_sheets})
     return LocalCatalog(file.products)
 
 
@@ -113,6 +115,7 @@ def _report(setting: str, problems: Sequence[Problem], kept: int) -> None:
         raise BadFile(f"most rows are bad ({len(problems)}); the first is {problems[0]}")
     for problem in problems[:_MOST_LOGGED]:
         facts = {"setting": setting, problem.unit: problem.number, "cause": problem.cause}
+        facts |= {"sheet": problem.sheet} if problem.sheet else {}
         logger.warning("Bad row", extra=facts)
     if len(problems) > _MOST_LOGGED:
         logger.warning("More bad rows", extra={"setting": setting, "total": len(problems)})

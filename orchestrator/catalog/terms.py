@@ -6,24 +6,24 @@ from dataclasses import dataclass, field
 from itertools import dropwhile
 
 from orchestrator.catalog.index import Index
+from orchestrator.catalog.locator import MOST_WORDS, Locator
+from orchestrator.catalog.places import gazetteer
 from orchestrator.catalog.tokens import (
-    Expression,
-    Scores,
-    but_not,
     EVERYTHING,
     KIND_UNSAID,
     NOTHING,
     SEVERAL_DAYS,
+    Expression,
     Field,
+    Scores,
     all_of,
     any_of,
+    but_not,
     mentioned,
     named,
     summarised,
     token,
 )
-from orchestrator.catalog.locator import MOST_WORDS, Locator
-from orchestrator.catalog.places import gazetteer
 from orchestrator.catalog.words import Role, Sense, lasts_days, split, stem, vocabulary
 
 _WITH = frozenset(("com", "con", "with", "incluindo", "inclua"))

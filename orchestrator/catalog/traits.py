@@ -65,7 +65,9 @@ def minutes(cell: str) -> tuple[float, float] | None:
         if "meia hora" in text:
             return 30, 30
         return FULL_DAY if re.search(r"dia (inteiro|todo|completo)|integral|full", text) else None
-    low, high = (float(n.replace(",", ".")) for n in (found["low"] or found["count"], found["count"]))
+    low, high = (
+        float(n.replace(",", ".")) for n in (found["low"] or found["count"], found["count"])
+    )
     if found["days"] and high == 1:
         return FULL_DAY
     unit = 24 * 60 if found["days"] else 60 if found["hours"] else 1

@@ -9,7 +9,6 @@ from typing import Any
 
 from orchestrator.app import Parts
 from orchestrator.catalog.search import LocalCatalog
-from orchestrator.shopping.shop import Shop
 from orchestrator.clock import LOCAL_ZONE, Clock, ManualClock
 from orchestrator.core import Core
 from orchestrator.demo.agentforce import Simulator
@@ -19,6 +18,7 @@ from orchestrator.evaluation.customers import Customer
 from orchestrator.evaluation.stage import staged
 from orchestrator.evaluation.ways import Way
 from orchestrator.recap import noted
+from orchestrator.shopping.shop import Shop
 from orchestrator.understanding.model.completer import (
     Completer,
     WatchedCompleter,

@@ -103,6 +103,9 @@ class WatchedSite:
             found.more,
         )
 
+    def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
+        return self._site.catalog.places_in(words)
+
     async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
         return await self._site.catalog.resembling(words, count, places)
 

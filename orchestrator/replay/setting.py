@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from orchestrator.catalog.accounts import LAYOUT as ACCOUNT_COLUMNS
 from orchestrator.catalog.accounts import LocalAccounts, read_accounts
-from orchestrator.catalog.products import LAYOUT as PRODUCT_COLUMNS
-from orchestrator.catalog.products import parse_product, read_catalog
 from orchestrator.catalog.faq_file import LAYOUT as FAQ_COLUMNS
 from orchestrator.catalog.faq_file import Entry, parse_entry, read_faq
-from orchestrator.shopping.faq import Faq
+from orchestrator.catalog.products import LAYOUT as PRODUCT_COLUMNS
+from orchestrator.catalog.products import parse_product, read_catalog
 from orchestrator.catalog.search import LocalCatalog
 from orchestrator.catalog.tables import BadFile, Layout, Problem, columns
 from orchestrator.replay.files import FixtureFile, Key, Mistake
 from orchestrator.replay.format import suggestion
 from orchestrator.settings import HandoffSettings, Settings
+from orchestrator.shopping.faq import Faq
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
 from orchestrator.specialists.chatwoot.settings import ChatwootSettings
 from orchestrator.specialists.remote_agent.settings import RemoteAgentSettings

@@ -41,7 +41,13 @@ class Setup:
     @property
     def key(self) -> object:
         site = self.site
-        return frozenset(self.environ.items()), site.catalog, site.accounts, site.faq, self.has_model
+        return (
+            frozenset(self.environ.items()),
+            site.catalog,
+            site.accounts,
+            site.faq,
+            self.has_model,
+        )
 
 
 @dataclass(frozen=True)

@@ -43,13 +43,18 @@ def answer(question: Question) -> Finding:
     from_faq = entry and Finding(Basis.FAQ, (entry.answer,))
     speaks_of_a_product = meant.named or meant.clear or topic.per_product
     # With several cards on screen, "buscam no hotel?" is a question about the shop.
-    own = _from_products(question) if meant.products and (speaks_of_a_product or not entry) else None
-    if own and own.answers:
-        adds = from_faq and not topic.per_product and not meant.named
+    own = (
+        _from_products(question) if meant.products and (speaks_of_a_product or not entry) else None
+    )
+    # "Quando tem neve?" names the snow tour only in passing.
+    in_passing = not (topic.facts or topic.per_product or meant.clear)
+    if own and own.answers and not (from_faq and in_passing):
+        adds = from_faq and not topic.per_product and not (meant.named and topic.facts)
         return replace(own, lines=(*own.lines, *from_faq.lines)) if from_faq and adds else own
     if from_faq and not (own and topic.per_product and question.entries[0].score < 0.65):
         return from_faq
-    if not meant.products and (topic.per_product or topic.facts) and question.topic != "about":
+    sure = question.chances.get(question.topic, 0) >= 0.6
+    if not meant.products and topic.per_product and sure and question.topic != "about":
         return Finding(Basis.WHICH_PRODUCT, question=question.text)
     if own and (meant.named or topic.per_product):
         return own
@@ -63,7 +68,9 @@ def to_buy(question: Question) -> Finding:
     if not (products and question.meant.clear):
         names = tuple(product.name for product in products)
         return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
-    return Finding(Basis.FACTS, tuple(quote(products, question.party, together=True)), about=products)
+    return Finding(
+        Basis.FACTS, tuple(quote(products, question.party, together=True)), about=products
+    )
 
 
 def _from_products(question: Question) -> Finding:
@@ -72,7 +79,7 @@ def _from_products(question: Question) -> Finding:
     about = products if meant.clear else ()
     found = Finding(Basis.FACTS, about=about, question=question.text)
     prices = sum(question.chances.get(each, 0) for each in _PRICES) >= _LIKELY
-    adds_up = topic == "total" or (question.states_the_party and topic != "child_price")
+    adds_up = topic == "total" or question.states_the_party
     if prices and adds_up and any(product.price is not None for product in products):
         return replace(found, lines=tuple(quote(products, question.party, together=meant.clear)))
     if topic == "availability":
@@ -94,9 +101,15 @@ def _said(product: Product, question: Question) -> list[str]:
     topic, items = question.topic, question.items
     further = [t for t, chance in question.chances.items() if chance >= _ALSO and t != topic]
     pieces = facts.about_the_topic(product, topic, items)
-    if not pieces and (topic in (*_INCLUSIONS, "other", "bring") or question.about_inclusion):
+    if (
+        not pieces
+        and topic in (*_INCLUSIONS, "other")
+        and (question.about_inclusion or len(items) == 1)
+    ):
         pieces = facts.mentioning(product, items)
-    if pieces and topic not in ("about", "compare") or topic == "other":
+    if topic == "airport":
+        pieces = facts.quoted(product, ("meeting_point",))
+    if pieces and topic not in ("about", "compare"):
         for each in (name for name in further if name not in ("about", "compare", "includes")):
             pieces += facts.about_the_topic(product, each, items)
     return list(dict.fromkeys(pieces))

@@ -46,7 +46,9 @@ def _ages(message: Message) -> Iterator[Condition]:
             ages.append(1 if said == "um" else int(said))
             ages += [int(message.words[hit.end - 2])] if hit.match["first"] else []
         message.take(hit.start, hit.end)
-    ages = [age for age in ages if age < _ADULT] or [0] * len(message.take_all("conditions.any_age"))
+    ages = [age for age in ages if age < _ADULT] or [0] * len(
+        message.take_all("conditions.any_age")
+    )
     if ages:
         yield Condition(Aspect.AGE, amount=Decimal(min(ages)))
 
@@ -73,7 +75,9 @@ def _durations(message: Message) -> Iterator[Condition]:
             if message.word(hit.start - 1) in ("ao", "do", "depois", "antes"):
                 continue  # noon
             message.take(hit.start, hit.end)
-            denied = name == "full_day" and not {"nao", "sem"}.isdisjoint(message.words[: hit.start])
+            denied = name == "full_day" and not {"nao", "sem"}.isdisjoint(
+                message.words[: hit.start]
+            )
             yield Condition(Aspect.DURATION, "", Decimal(amount), Bound.UNDER if denied else bound)
 
 
@@ -96,7 +100,9 @@ def _prices(message: Message) -> Iterator[Condition]:
             "e", "a", "ate", "-",
         )  # fmt: skip
         bound = Bound.AT_MOST if low else _bound(message, hit)
-        if (bound or named) and not (opens_a_range and message.word(hit.end + 1)[0] in "123456789r"):
+        if (bound or named) and not (
+            opens_a_range and message.word(hit.end + 1)[0] in "123456789r"
+        ):
             message.take(low.start if low else hit.start, hit.end)
             yield Condition(Aspect.PRICE, currency, amount, bound or Bound.AT_MOST)
 
@@ -115,7 +121,9 @@ def _day_part(message: Message) -> Iterator[Condition]:
     for part in traits.DAY_PARTS:
         for hit in message.take_all(f"conditions.{part}"):
             busy = message.at(hit.end, "conditions.busy")
-            (refused if busy or message.before(hit.start, "conditions.denied") else wanted).append(part)
+            (refused if busy or message.before(hit.start, "conditions.denied") else wanted).append(
+                part
+            )
     if refused and not wanted:
         wanted = [part for part in traits.DAY_PARTS if part not in refused]
     if wanted:
@@ -150,7 +158,9 @@ def _inclusions(message: Message) -> Iterator[Condition]:
         led = message.before(hit.start, "conditions.with")
         closed = message.at(hit.end, "conditions.included")
         listed = hit.start == after + 1 and message.word(after) in ("e", ",")
-        if (led or closed or listed) and not message.before((led or hit).start, "conditions.denied"):
+        if (led or closed or listed) and not message.before(
+            (led or hit).start, "conditions.denied"
+        ):
             yield Condition(Aspect.INCLUSION, message.typed(hit.start, hit.end).lower())
             message.take((led or hit).start, (closed or hit).end)
             after = hit.end

@@ -16,7 +16,9 @@ _COMPARED = ("price", "duration", "times", "includes", "min_age")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+")
 # Where a cell is empty, a sentence of the description may say the same.
 _DESCRIBED = {
-    "duration": re.compile(r"(?i)\b(\d+|uma|duas|três|quatro|cinco|seis|meia) ?(h\b|horas?|minutos)"),
+    "duration": re.compile(
+        r"(?i)\b(\d+|uma|duas|três|quatro|cinco|seis|meia) ?(h\b|horas?|minutos)"
+    ),
     "languages": re.compile(r"(?i)\bem (portugu[eê]s|ingl[eê]s|espanhol)"),
     "includes": re.compile(r"(?i)\binclu"),
     "excludes": re.compile(r"(?i)não inclu|à parte"),
@@ -53,6 +55,10 @@ def about_the_topic(product: Product, topic: str, items: Collection[str]) -> lis
             return quoted(product, ("price",))
         case "includes" | "excludes" if items:  # "tem toalha?"
             return mentioning(product, items)
+    if topic == "body_limit":
+        return mentioning(product, known.keys) or [
+            q for q in quoted(product, ("min_age",)) if "kg" in q
+        ]
     if known.facts:
         stated = quoted(product, known.facts)
         if not stated and (pattern := _DESCRIBED.get(known.facts[0])):

@@ -15,7 +15,7 @@ import numpy as np
 from orchestrator.catalog.faq_file import Entry
 from orchestrator.catalog.meanings import root
 from orchestrator.catalog.words import split, stem
-from orchestrator.shopping.topics import TOPICS, Chances, classifier
+from orchestrator.shopping.topics import TOPICS, Chances, topics_of
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 
@@ -24,10 +24,14 @@ POSSIBLE = 0.27
 _CLEAR_LEAD = 0.04
 _BY_TOPIC, _BY_WORDS = 0.7, 0.6
 _IN_THE_ANSWER = 0.7
+_SHARP = 1.3  # an unsure topic counts for less than its chance
+_UNHELD = 0.6
+_ANSWER_TOPIC = 0.7
 _NEAR = 0.45
-_MOST_SENTENCES = 4
+_MOST_CLAUSES = 8
 _COLUMNS = {name: at for at, name in enumerate(TOPICS)}
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
+_CLAUSE_END = re.compile(r"[.?!;:]\s+|\n| (?=em até )")
 
 
 class Ranked(NamedTuple):
@@ -52,14 +56,14 @@ class Faq:
         for number, entry in enumerate(self.entries):
             asked = (entry.question, *entry.wordings)
             self._exact |= {tuple(split(text)): entry for text in asked}
-            answer = _SENTENCE_END.split(entry.answer)
+            answer = _CLAUSE_END.split(entry.answer)
             sentences = [piece for text in asked for piece in _SENTENCE_END.split(text)]
             for texts, weight in ((answer, _IN_THE_ANSWER), (sentences, 1.0)):
                 for at, words in enumerate(map(_words, texts)):
                     for each in _roots(words):
                         found[each][number] = weight
-                    if at < _MOST_SENTENCES or weight == 1:
-                        self._learn(number, classifier().chances(words), weight)
+                    if at < _MOST_CLAUSES or weight == 1:
+                        self._learn(number, topics_of(words), 1 if weight == 1 else _ANSWER_TOPIC)
         self._topics[:, _COLUMNS["other"]] = 0
         self._words = {
             each: (np.array(list(where)), np.array(list(where.values())))
@@ -81,12 +85,12 @@ class Faq:
         """The likeliest entries for a message's words, the best first."""
         size = len(self.entries)
         columns = [_COLUMNS[topic] for topic in chances]
-        scores = _BY_TOPIC * (self._topics[:, columns] @ np.array(list(chances.values())))
+        scores = _BY_TOPIC * (self._topics[:, columns] @ np.array(list(chances.values())) ** _SHARP)
         shared, asked = np.zeros(size), 1.0
         for each in _roots(words):
             numbers, weights = self._words.get(each, ((), 0))
             # A word that no entry holds counts against them all, though less than a rare one.
-            rarity = log(1 + size / len(numbers)) if len(numbers) else 0.6 * log(1 + size)
+            rarity = log(1 + size / len(numbers)) if len(numbers) else _UNHELD * log(1 + size)
             if len(numbers):
                 shared[numbers] += rarity * weights
             asked += rarity

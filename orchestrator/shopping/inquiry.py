@@ -10,16 +10,19 @@ from orchestrator.shopping.faq import Ranked
 from orchestrator.shopping.mentions import Mentions, mentions
 from orchestrator.shopping.quotes import Party
 from orchestrator.shopping.shop import Shop
-from orchestrator.shopping.topics import TOPICS, Chances, classifier
+from orchestrator.shopping.topics import TOPICS, Chances, topics_of
 from orchestrator.understanding.rules.counting import PEOPLE, Count
+from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 from states.effects import Understand
+from states.products import Query
 from states.reading import Intent, Reading, Topic
 
 _MOST_CANDIDATES = 12
 _MOST_ENTRIES = 3
+_TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _MOST_TRAVELLERS = 999
 _SETTLE_A_PROBLEM = ("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items", "name_change", "weather", "flight_delay")  # fmt: skip
@@ -37,24 +40,45 @@ def _party_in(words: list[str]) -> Party | None:
 
 class Inquirer:
     def __init__(self, shop: Shop, request: Understand, reading: Reading, message: Message) -> None:
-        self.request, self._shop, self._reading = request, shop, reading
-        self._text = reading.asked or request.text
-        self._message = message_of(tidy(reading.asked), ()) if reading.asked else message
-        self._asking = self._message  # the earlier question, when this message only names a product
+        self.request, self.shop, self.message, self._reading = request, shop, message, reading
+        self._text = request.text
+        # The words that ask. A request beside them would mislead the classifier; a story helps it.
+        apart = reading.asked and (
+            reading.intent not in _TELLS_A_STORY or not OPEN_ASKS.issuperset(request.asks)
+        )
+        self._asking = message_of(tidy(reading.asked), ()) if apart else message
         self._question: Question | None = None
 
     @cached_property
     def chances(self) -> Chances:
         if self._reading.pointers and self._reading.pointers.topic:
             return {self._reading.pointers.topic: 1.0}
-        return classifier().chances(self._asking.words)
+        return topics_of(self._asking.words)
 
     @cached_property
     def entries(self) -> list[Ranked]:
-        faq, pointers = self._shop.faq, self._reading.pointers
+        faq, pointers = self.shop.faq, self._reading.pointers
         if pointers:
             return [Ranked(entry, 1.0) for entry in filter(None, [faq.exactly(pointers.entry)])]
         return faq.ranked(self._asking.words, self.chances, _MOST_ENTRIES) if faq.entries else []
+
+    @property
+    def topic(self) -> tuple[str, float]:
+        return next(iter(self.chances.items()), ("other", 0))
+
+    @property
+    def names_by_name(self) -> bool:
+        return self._question is not None and bool(self._question.meant.keys)
+
+    async def describes_a_product(self) -> bool:
+        """Whether the words plainly fit a product that the customer has not seen."""
+        catalog, words = self.shop.catalog, " ".join(filter(str.isalpha, self.message.words))
+        if catalog.remote:
+            return False
+        query = Query(None, catalog.places_in(words.split()), words=words, only_if_plain=True)
+        first = (await catalog.search(query)).fits[:1]
+        seen = {product.id for product in (*self.request.shown, *self.request.chosen)}
+        return any(product.id not in seen for product in first)
 
     @property
     def was_buying(self) -> bool:
@@ -62,25 +86,28 @@ class Inquirer:
 
     def may_use_the_faq(self, topic: Topic) -> bool:
         """The rules on lateness, say, do not answer "o motorista atrasou"."""
-        return topic is not Topic.AFTER_SALES or next(iter(self.chances), "") in _SETTLE_A_PROBLEM
+        told = self._reading.pointers is not None or topic is not Topic.AFTER_SALES
+        return told or next(iter(self.chances), "") in _SETTLE_A_PROBLEM
 
     async def goes_on_asking(self) -> bool:
         """Whether the message only names a product or a party, for the question before it."""
-        message, earlier = self._message, self.request.question
+        message, earlier = self.message, self.request.question
         if not earlier or len(message.words) > 12 or self._reading.intent is Intent.BOOK:
             return False
         meant = await self._meant(())
         left = self._items(meant) or message.says("conditions.picks_it")
         counts = _party_in(message.words) is not None and not meant.named
         asking = message_of(tidy(earlier), ())
-        topic = next(iter(classifier().chances(asking.words)), "")
-        if counts and not (topic in ("price", "total", "child_price") or asking.says("conditions.to_buy")):
+        topic = next(iter(topics_of(asking.words)), "")
+        if counts and not (
+            topic in ("price", "total", "child_price") or asking.says("conditions.to_buy")
+        ):
             return False
         own = [word for word in message.words if word not in _POINTING and word.isalpha()]
         if left or not (counts or meant.named) or (meant.named and _asks_anew(own)):
             return False
         self._text, self._asking = earlier, asking
-        self.chances = {"total": 1.0} if counts else classifier().chances(asking.words)
+        self.chances = {"total": 1.0} if counts else topics_of(asking.words)
         return True
 
     async def question(self) -> Question:
@@ -89,19 +116,31 @@ class Inquirer:
         return self._question
 
     async def _gather(self) -> Question:
-        request, message = self.request, self._message
+        request, message = self.request, self.message
         topic = next(iter(self.chances), "other")
         meant = await self._meant(TOPICS[topic].keys)
-        buying = self._reading.intent is Intent.BOOK and not request.focus[1:] and len(request.chosen) > 1
-        whole = buying or (topic in ("price", "total") and message.says("conditions.whole_selection"))
+        buying = (
+            self._reading.intent is Intent.BOOK
+            and not request.focus[1:]
+            and len(request.chosen) > 1
+        )
+        whole = buying or (
+            topic in ("price", "total") and message.says("conditions.whole_selection")
+        )
         if of_the_selection := bool(whole and request.chosen and not meant.named):
             meant = Mentions(request.chosen, clear=True)
-        meant = meant._replace(products=tuple(await self._shop.catalog.in_full(meant.products)))
-        if meant.keys and self._asking is message and not self._reading.pointers:
+        meant = meant._replace(products=tuple(await self.shop.catalog.in_full(meant.products)))
+        if meant.keys and self._text == request.text and not self._reading.pointers:
             # A product's name only distracts the classifier: "noite de fondue" is not about meals.
-            self.chances = classifier().chances(self._without(meant.keys))
+            bare = topics_of(self._without(meant.keys))
+            both = {
+                t: (2 * bare.get(t, 0) + self.chances.get(t, 0)) / 3 for t in (*bare, *self.chances)
+            }
+            self.chances = dict(sorted(both.items(), key=lambda each: -each[1]))
             self.__dict__.pop("entries", None)
         stated = _party_in(message.words)
+        if stated and not stated.children and "crianca" in message.words:
+            stated = None  # "quanto é para uma criança?"
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection else self.chances,
@@ -115,15 +154,15 @@ class Inquirer:
         )
 
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
-        request, words, pointers = self.request, self._message.words, self._reading.pointers
+        request, words, pointers = self.request, self.message.words, self._reading.pointers
         text = " ".join(word for word in words if word.isalpha())
-        others = await self._shop.catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
+        others = await self.shop.catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
         if pointers and pointers.products:
             return Mentions(pointers.products, named=True, clear=True)
         return mentions(words, request, others, asked)
 
     def _without(self, keys: frozenset[str]) -> list[str]:
-        words, kept, at = self._message.words, list[str](), 0
+        words, kept, at = self._asking.words, list[str](), 0
         stems = list(map(stem, words))
         while at < len(words):
             sense, size = vocabulary().at(stems, at)
@@ -134,24 +173,43 @@ class Inquirer:
 
     def _items(self, meant: Mentions) -> list[str]:
         """The things that the question asks about, such as "toalha" in "tem toalha?"."""
-        places = {stem(w) for product in meant.products for w in message_of(tidy(product.destination), ()).words}
-        words = [w for w in self._asking.words if w.isalpha() and w not in PEOPLE]
+        places = {
+            stem(w)
+            for product in meant.products
+            for w in message_of(tidy(product.destination), ()).words
+        }
+        asking = self._asking
+        # In "o restaurante tem fraldário?", the restaurant is not what is asked about.
+        start = next((hit.start for hit in asking.find("conditions.has", taken_too=True)), 0)
+        words = [w for w in asking.words[start:] if w.isalpha() and w not in PEOPLE]
         senses = vocabulary().senses([w for w in words if w not in _POINTING or w in ("da", "de")])
         keys = (sense.key for sense in senses if sense.role is not Role.SOFT)
-        return [k for k in keys if k not in meant.keys and k not in places and k not in meanings().chatter]
+        return [
+            k
+            for k in keys
+            if k not in meant.keys and k not in places and k not in meanings().chatter
+        ]
 
     def _known_party(self) -> Party | None:
         known = self.request.known
         for exchange in reversed(self.request.recent):
             words = message_of(tidy(exchange.text), ()).words
-            if not PEOPLE.keys().isdisjoint(words) and Count(words).explicit and (party := _party_in(words)):
+            if (
+                not PEOPLE.keys().isdisjoint(words)
+                and Count(words).explicit
+                and (party := _party_in(words))
+            ):
                 return party
         if known.adults is not None:
             return Party(known.adults, known.children or 0)
         return Party(known.party_size, split=False) if known.party_size else None
 
 
-_POINTING = FILLER | VAGUE | {"primeiro", "primeira", "segundo", "terceiro", "terceira", "quarto", "ultimo", "ultima"}
+_POINTING = (
+    FILLER
+    | VAGUE
+    | {"primeiro", "primeira", "segundo", "terceiro", "terceira", "quarto", "ultimo", "ultima"}
+)
 
 
 def _asks_anew(words: list[str]) -> bool:

@@ -13,10 +13,11 @@ from states.effects import Understand
 from states.products import Product
 
 MOST_COMPARED = 4
-_ARTICLES = frozenset("o a os as do da dos das no na nos nas ao pelo pela para esse essa".split())
+_ARTICLES = frozenset(["o", "a", "os", "as", "do", "da", "dos", "das", "no", "na", "nos", "nas", "ao", "pelo", "pela", "para", "esse", "essa"])
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
-_ORDINALS = frozenset("segundo segunda terceiro terceira quarto quarta".split()) | POINTERS.keys()
+_ORDINALS = frozenset(["segundo", "segunda", "terceiro", "terceira", "quarto", "quarta"]) | POINTERS.keys()
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
+_COMMON = frozenset(("barco", "trilha", "restaurante", "agua", "mar", "rio", "noite", "aula"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 
@@ -31,6 +32,7 @@ class _Word(NamedTuple):
     key: str
     evokes: tuple[str, ...]
     stands_out: bool  # after an article, or no everyday word: so it can name a product alone
+    proper: bool  # and it is no common part of many tours, such as "parque"
 
 
 def mentions(
@@ -47,9 +49,13 @@ def mentions(
     if (found := _by_name(words, pool, near, asked)).products:
         return found
     focus = tuple(product for product in pool if product.id in request.focus)
-    both = any(a in ("os", "dos", "as") and b == "2" for a, b in zip(words, words[1:], strict=False))
+    both = any(
+        a in ("os", "dos", "as") and b == "2" for a, b in zip(words, words[1:], strict=False)
+    )
     if both or not _ALL.isdisjoint(words):
-        return Mentions(focus if len(focus) > 1 else seen, clear=len(focus) > 1 or not both or len(seen) == 2)
+        return Mentions(
+            focus if len(focus) > 1 else seen, clear=len(focus) > 1 or not both or len(seen) == 2
+        )
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
 
 
@@ -77,16 +83,26 @@ def _strengths(name: str, kind: str, tags: str, destination: str) -> dict[str, f
 
 def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[str]) -> list[_Word]:
     speller = Speller(stem(word) for product in pool for word in split(product.name))
-    known = [w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()]
+    known = [
+        w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()
+    ]
     stems, telling, at = list(map(stem, known)), [], 0
     while at < len(stems):
         sense, size = vocabulary().at(stems, at)
         led = not at or known[at - 1] in _ARTICLES or known[at - 2 : at][:1] == ["passeio"]
         is_asked = sense.key in asked and (sense.key in vocabulary().extras or not led or not at)
-        if sense.role is not Role.FILLER and (not is_asked or sense.key == "transfer" and led):
+        if sense.role is not Role.FILLER and (not is_asked or (sense.key == "transfer" and led)):
             evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
             stands_out = led or known[at] not in KNOWN or sense.role is Role.KIND
-            telling.append(_Word(sense.key, tuple(evokes) if led else (), stands_out))
+            telling.append(
+                _Word(
+                    sense.key,
+                    tuple(evokes) if led else (),
+                    stands_out,
+                    stands_out
+                    and sense.key not in (vocabulary().labels | vocabulary().extras | _COMMON),
+                )
+            )
         at += size
     return telling
 
@@ -103,12 +119,17 @@ def _by_name(
 ) -> Mentions:
     """The best-named product; then, where the message lists several, the best for the rest."""
     left, found, used = _telling(words, pool, asked), list[Product](), set[str]()
+    in_view = sum(bonus >= 0.3 for bonus in near.values()) == 1 or 0.4 in near.values()
     for _ in range(MOST_COMPARED if not _LISTING.isdisjoint(words) else 1):
         scores = {}
         for product in (each for each in pool if each not in found):
             hits = {word: strength for word in left if (strength := _strength(word, product))}
             best = max((s for word, s in hits.items() if word.stands_out), default=0)
             enough = 0.55 if product.id in near and not found else 0.8
+            if (
+                in_view and product.id not in near
+            ):  # "a entrada do parque" is that of the tour in view
+                enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
             if best >= enough or sum(hits.values()) >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]

@@ -21,23 +21,34 @@ _LONGEST = 300
 def with_what_is_wanted(reading: Reading, request: Understand, message: Message) -> Reading:
     """Also tells a new search from a narrowing, where the reader could not."""
     intent, values = reading.intent, reading.values
-    conditions = _that_apply(read_conditions(message), reading)
+    conditions = read_conditions(message)
+    if reading.pointers:
+        conditions = read_conditions(message_of(tidy(reading.pointers.conditions), ()))
+    conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
     if values.product and not terms:  # "passeio mais barato" names no product
         reading = replace(reading, values=replace(values, product=None))
     earlier = reading.wanted or Wanted()
     wanted = replace(earlier, terms=terms, words=_words_left(message), conditions=tuple(conditions))
+    if wanted.picked == () and not terms:  # a place or a condition alone is never lacking
+        wanted = replace(wanted, picked=None)
     searched = request.query is not None
-    elsewhere = bool(values.places) and not (searched and {*values.places} <= {*request.known.places})
-    if intent is Intent.PLAN or terms or elsewhere:
+    elsewhere = bool(values.places) and not (
+        searched and {*values.places} <= {*request.known.places}
+    )
+    if intent is Intent.PLAN or terms or elsewhere or (wanted.picked and intent is Intent.SEARCH):
         intent = Intent.SEARCH if intent is Intent.NARROW else intent
         return replace(reading, intent=intent, wanted=wanted)
     if earlier.lifted:
         lifted = read_lifted(message.afresh() if _denies_them(message) else message)
         kept = () if _denies_them(message) else wanted.conditions
-        wanted = replace(wanted, conditions=kept, lifted=lifted if not kept or len(lifted) < 3 else ())
+        wanted = replace(
+            wanted, conditions=kept, lifted=lifted if not kept or len(lifted) < 3 else ()
+        )
         return replace(reading, intent=Intent.NARROW, wanted=wanted)
-    if conditions and (intent in (Intent.NARROW, Intent.SEARCH) or _narrows(reading, request, conditions)):
+    if conditions and (
+        intent in (Intent.NARROW, Intent.SEARCH) or _narrows(reading, request, conditions)
+    ):
         intent = Intent.NARROW if searched else Intent.SEARCH
         return replace(reading, intent=intent, wanted=_compared(wanted, request, message))
     if intent is Intent.NARROW:  # "algum com piscina?"
@@ -64,13 +75,21 @@ def _that_apply(conditions: list[Condition], reading: Reading) -> list[Condition
 
 def _narrows(reading: Reading, request: Understand, conditions: list[Condition]) -> bool:
     query = request.query
-    if query is None or reading.intent not in _MAY_NARROW or reading.corrects and not query.conditions:
+    if (
+        query is None
+        or reading.intent not in _MAY_NARROW
+        or (reading.corrects
+        and not query.conditions)
+    ):
         return False
     if Ask.ACCEPT_OFFER in request.asks and not query.conditions:
         return False  # nothing fitted, so this is a detail for the specialist
     if reading.intent is Intent.MORE or not request.chosen:
         return not (reading.values.start_date and reading.intent is Intent.INFORM)
-    return reading.intent is not Intent.NOTE and conditions[0].aspect in (Aspect.PRICE, Aspect.ORDER)
+    return reading.intent is not Intent.NOTE and conditions[0].aspect in (
+        Aspect.PRICE,
+        Aspect.ORDER,
+    )
 
 
 def _compared(wanted: Wanted, request: Understand, message: Message) -> Wanted:
@@ -78,7 +97,9 @@ def _compared(wanted: Wanted, request: Understand, message: Message) -> Wanted:
     cards = request.shown[: request.on_screen]
     in_view = [product for product in request.shown if product.id in request.focus] or cards
     cheaper = wanted.conditions == (Condition(Aspect.ORDER, "cheapest"),)
-    if not (cheaper and len(in_view) == 1 and in_view[0].price) or message.says("conditions.the_most"):
+    if not (cheaper and len(in_view) == 1 and in_view[0].price) or message.says(
+        "conditions.the_most"
+    ):
         return wanted
     under = Condition(Aspect.PRICE, in_view[0].currency, in_view[0].price, Bound.UNDER)
     return replace(wanted, conditions=(under, *wanted.conditions), widens=len(cards) == 1)
@@ -94,7 +115,9 @@ def _terms(product: str | None, message: Message) -> str | None:
         if any(own.words[at].isalpha() and own.words[at] not in FILLER | VAGUE for at in kept):
             start, end = own.trim(kept[0], kept[-1] + 1, FILLER)
             whole = len(kept) == len(own.words)
-            terms.append(each if whole else " ".join(own.typed(n, n + 1) for n in kept if start <= n < end))
+            terms.append(
+                each if whole else " ".join(own.typed(n, n + 1) for n in kept if start <= n < end)
+            )
     return AND_ALSO.join(terms) or None
 
 

@@ -54,7 +54,9 @@ class Shop:
                 try:
                     await asyncio.to_thread(file.load)
                 except SetupError as error:
-                    log.error("A changed file is bad; its old data stays", extra={"cause": str(error)})
+                    log.error(
+                        "A changed file is bad; its old data stays", extra={"cause": str(error)}
+                    )
 
 
 def open_shop(settings: CatalogSettings) -> Shop:

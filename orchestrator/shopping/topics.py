@@ -1,22 +1,15 @@
 """What a question is about, by a linear model. A change to its features needs `make train`."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
-from pycrfsuite import Tagger
-
-from orchestrator.catalog.meanings import root
-from orchestrator.catalog.words import listed, split, stem, vocabulary
+from orchestrator.catalog.words import listed, split, vocabulary
 from orchestrator.packaged import read_toml
-from orchestrator.understanding.rules.counting import PEOPLE
+from orchestrator.understanding.rules.learned.purposes import Classifier, bag
 from orchestrator.understanding.rules.learned.reader import WEIGHTS
 
 Chances = Mapping[str, float]
-_NEGLIGIBLE = 0.01
 
 
 class Topic(NamedTuple):
@@ -45,20 +38,8 @@ TOPICS = {
 
 def features(words: Sequence[str]) -> list[str]:
     """`words` are a message's, so respelt and with numbers in digits."""
-    said = ["0" if word[0].isdigit() else word for word in words if word[0].isalnum()]
-    roots = [root(stem(word)) for word in said]
-    row = ["|", *roots, "|"]
-    found = {
-        "bias",
-        *(f"w {word}" for word in said),
-        *(f"r {each}" for each in roots),
-        *(f"p {PEOPLE[word]}" for word in said if word in PEOPLE),
-        *(f"2 {first} {second}" for first, second in pairwise(row)),
-        *(f"3 {first} {third}" for first, third in zip(row, row[2:], strict=False)),
-        *(f"g {f'<{word}>'[at : at + 4]}" for word in said for at in range(len(word) - 1)),
-        *(f"k {name}" for key in keys_of(" ".join(said)) for name in _hinted().get(key, ())),
-    }
-    return sorted(found)
+    hints = (name for key in keys_of(" ".join(words)) for name in _hinted().get(key, ()))
+    return sorted(bag(words).union(f"k {name}" for name in hints))
 
 
 @cache
@@ -70,23 +51,11 @@ def _hinted() -> dict[str, list[str]]:
     return topics
 
 
-class Classifier:
-    def __init__(self, folder: Path) -> None:
-        self._tagger = Tagger()
-        self._tagger.open(str(folder / "topics.crfsuite"))
-        self._labels: list[str] = self._tagger.labels()
-        self._in_use = threading.Lock()  # a tagger holds the sequence that it was last given
-
-    def chances(self, words: Sequence[str]) -> Chances:
-        """The likeliest topic comes first."""
-        found = features(words)
-        with self._in_use:
-            self._tagger.set([found])
-            chances = [(self._tagger.marginal(label, 0), label) for label in self._labels]
-        chances.sort(reverse=True)
-        return {label: chance for chance, label in chances if chance >= _NEGLIGIBLE}
-
-
 @cache
-def classifier() -> Classifier:
-    return Classifier(WEIGHTS)
+def _classifier() -> Classifier:
+    return Classifier(WEIGHTS / "topics.crfsuite")
+
+
+def topics_of(words: Sequence[str]) -> Chances:
+    """The likeliest comes first."""
+    return _classifier().chances(features(words))

@@ -44,6 +44,12 @@ def cell(product: Product, fact: str) -> str:
     return text
 
 
+def all_facts(product: Product) -> dict[str, str]:
+    return {
+        fact: text for fact in TEXT["labels"] if fact != "price" and (text := cell(product, fact))
+    }
+
+
 def card_facts(product: Product) -> list[dict[str, str]]:
     """The few that decide a purchase. A long one is left for a question, not cut."""
     cells = ((fact, cell(product, fact)) for fact in _ON_A_CARD)

@@ -187,6 +187,9 @@ def request_lines(envelope: Envelope) -> list[str]:
         search = None
     label = "topic" if envelope.moment is Moment.M2 else "briefing"
     lines = [text for words in said for text in line(label, words)] + line("empty_search", search)
+    lines += [
+        text for words in envelope.problem if words not in said for text in line("problem", words)
+    ]
     notes = (words for words in envelope.notes if words not in said)
     lines += [text for words in notes for text in line("note", words)]
     lines += [_product_line("chosen", product) for product in envelope.chosen]
@@ -201,6 +204,8 @@ def considered_lines(envelope: Envelope) -> list[str]:
 
 def _template_summary(envelope: Envelope) -> str:
     slots = envelope.slots
+    if envelope.problem:
+        return str(_SUMMARY["problem"].format(words=envelope.problem[0][:LONGEST_REQUEST]))
     if envelope.moment is Moment.M1:
         return str(_SUMMARY["M1"].format(trip=_trip(slots)))
     if envelope.moment is Moment.M2:
@@ -256,7 +261,7 @@ def _product_line(label: str, product: Product) -> str:
     price = (
         _WORDS["unpriced"] if product.price is None else f"{product.price:.2f} {product.currency}"
     )
-    parts = (f"ID {product.id}", product.name, price)
+    parts = (f"ID {product.id}", product.name, price + _WORDS["per_group"] * product.per_group)
     return f"{_LABELS[label]}: {' | '.join(map(plain, parts))}"
 
 

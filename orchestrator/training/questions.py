@@ -18,8 +18,7 @@ _ACTS = {
 }
 # Out of context, these could as well be requests, or problems with a purchase.
 _NOT_ONLY_QUESTIONS = frozenset(
-    "airport lodging flights custom availability private discount group_discount partners invoice"
-    " lost_items privacy contact how_to_book about".split()
+    ["airport", "lodging", "flights", "custom", "availability", "private", "discount", "group_discount", "partners", "invoice", "lost_items", "privacy", "contact", "how_to_book", "about"]
 )
 
 
@@ -36,9 +35,9 @@ def read_questions(folder: Path = TOPIC_FOLDER) -> Iterator[tuple[str, str]]:
 
 
 def as_examples(questions: Iterable[tuple[str, str]]) -> Iterator[Example]:
-    """Every other one, so that the reader knows them for questions without being swamped."""
+    """A third of them, so that the reader knows them for questions without being swamped."""
     plain = [each for each in questions if each[0] not in _NOT_ONLY_QUESTIONS]
-    for topic, text in [each for each in plain if each[1].endswith("?")][::2]:
+    for topic, text in [each for each in plain if each[1].endswith("?")][::3]:
         act = Act.PRODUCT_QUESTION if TOPICS[topic].per_product else Act.QUESTION
         yield Example(None, (Said(_ACTS.get(topic, act), (Stretch(text),)),))
 

@@ -16,16 +16,19 @@ from orchestrator.training.variations import Variations
 from orchestrator.understanding.parts import Act
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.learned.features import ASKS, Context, Features
+from orchestrator.understanding.rules.learned.purposes import purpose_features, purpose_of
 from orchestrator.understanding.rules.learned.reader import WEIGHTS, exact_key
 from orchestrator.understanding.rules.message import Message, Span
 
 _JOINED = 0.4  # joined messages for each example
 _LONGEST_EXACT = 5
+_LOOKING_AROUND = (None, Context.START, Context.CARDS)
 # `c1` drops the features that add little, which keeps the files small.
 _SETTINGS = {
     "cuts": {"c1": 0.25, "c2": 0.2, "feature.minfreq": 2, "max_iterations": 80},
     "marks": {"c1": 0.2, "c2": 0.15, "feature.minfreq": 2, "max_iterations": 100},
     "acts": {"c1": 0.12, "c2": 0.25, "feature.minfreq": 2, "max_iterations": 80},
+    "purposes": {"c1": 0.05, "c2": 0.3, "feature.possible_states": 1, "max_iterations": 60},
 }
 
 
@@ -58,6 +61,13 @@ def labelled(example: Example) -> Labelled:
 def _sequences(
     name: str, examples: Sequence[Example]
 ) -> Iterator[tuple[Sequence[Sequence[str]], list[str]]]:
+    if name == "purposes":
+        for number, example in enumerate(e for e in examples if e.context in _LOOKING_AROUND):
+            has_cards = example.context is Context.CARDS if example.context else number % 2 == 0
+            words = message_of(tidy(example.text), ()).words
+            purpose = purpose_of(part.act for part in example.parts)
+            yield [purpose_features(words, has_cards=has_cards)], [purpose]
+        return
     variations = Variations(examples)
     joined = int(len(examples) * _JOINED / (3 if name == "acts" else 1))
     singles = list(variations.singles())
@@ -101,7 +111,8 @@ def train(examples: Sequence[Example], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     with ProcessPoolExecutor() as pool:
         for job in [
-            pool.submit(_train, name, examples, folder) for name in ("marks", "acts", "cuts")
+            pool.submit(_train, name, examples, folder)
+            for name in ("marks", "acts", "cuts", "purposes")
         ]:
             job.result()
     by_act: dict[str, dict[str, str]] = defaultdict(dict)

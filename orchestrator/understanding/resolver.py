@@ -50,7 +50,12 @@ _TOPICS = {act: Topic(act) for act in Act if act.name in Topic.__members__} | {
 
 def resolve(draft: Draft) -> Reading:
     picks, topic, message = read_picks(draft), _topic(draft), draft.message
-    if (draft.values or any(picks)) and "?" not in message.words and draft.chance(*_TOPICS) < SURE:
+    if (
+        (draft.values or any(picks))
+        and "?" not in message.words
+        and draft.chance(*_TOPICS) < SURE
+        and topic is not Topic.AFTER_SALES
+    ):
         topic = None  # beside an answer, this is more likely a remark
     if any(picks):  # a product's name is no value, whatever it looked like
         for slot in (
@@ -126,6 +131,8 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
     answer, doubt = _yes_or_no(draft)
     if _wants_a_person(draft) and answer is not Intent.YES:
         return Intent.PERSON, None
+    if draft.browsing and draft.chance(Act.AFTER_SALES) >= LIKELY and answer is not Intent.YES:
+        return Intent.SIDE_QUESTION, None
     if any(picks):
         return Intent.DONE if draft.chance(Act.DONE) >= LIKELY else Intent.PICK, None
     for act in _COMMANDS:
@@ -181,6 +188,9 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     if draft.due.isdisjoint((Ask.ACCEPT_OFFER, Ask.CONFIRM)):
         return None, None
     offered = Ask.ACCEPT_OFFER in draft.due
+    narrowed = draft.request.query is not None and draft.request.query.conditions
+    if offered and narrowed and _changes_a_condition(draft):
+        return None, None
     yes = draft.chance(Act.YES, Act.OK, Act.DONE, *([Act.PERSON] * offered))
     no = draft.chance(Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
     words = draft.message.words
@@ -196,6 +206,14 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
         return None, Intent.YES
     answer = Intent.YES if yes > no else Intent.NO
     return (answer, None) if max(yes, no) >= SURE else (None, answer)
+
+
+def _changes_a_condition(draft: Draft) -> bool:
+    """ "Pode ser até 250" does not accept the specialist who was offered for "até 100"."""
+    figure = any(word[0].isdigit() for word in draft.message.words) and not draft.values.keys() - {
+        "budget"
+    }
+    return figure or draft.chance(Act.NARROW, Act.LIFT) >= _PERHAPS
 
 
 def _asks(part: Part) -> bool:
@@ -246,6 +264,8 @@ def _lacks_what_is_due(draft: Draft) -> bool:
 def _topic(draft: Draft) -> Topic | None:
     if _lacks_what_is_due(draft):
         return None
+    if draft.chance(Act.AFTER_SALES) >= LIKELY:
+        return Topic.AFTER_SALES
     for part in draft.parts:
         if part.chance(*_TOPICS) >= LIKELY and part.chance(Act.MAY_I_ASK, Act.UPSET) < LIKELY:
             act = max(_TOPICS, key=part.chance)

@@ -51,7 +51,11 @@ def put_the_offer(turn: Turn) -> None:
     offer, asks = turn.conversation.offer, (Ask.ACCEPT_OFFER,)
     assert offer
     # After a look at another place, "essa opção" would no longer be clear.
-    phrases = ("about_the_request",) if turn.conversation.browsed and offer.moment is not Moment.M2 else ()
+    phrases = (
+        ("about_the_request",)
+        if turn.conversation.browsed and offer.moment is not Moment.M2
+        else ()
+    )
     question = f"offer_{offer.moment.lower()}"
     turn.say(phrases=phrases, asks=asks, question=question, buttons=buttons_for(asks))
 

@@ -88,7 +88,10 @@ def request_is_too_vague(turn: Turn) -> bool:
     query = conversation.query
     if query is None:
         return True
-    return not (query.destinations or ((query.terms or query.words or query.conditions) and not conversation.plan))
+    return not (
+        query.destinations
+        or ((query.terms or query.words or query.conditions) and not conversation.plan)
+    )
 
 
 def something_fits(turn: Turn) -> bool:

@@ -15,7 +15,7 @@ from orchestrator.store.conversations import Store
 from orchestrator.store.records import Record
 from orchestrator.store.tables import InputRow, JournalRow, MessageRow, table
 from orchestrator.text import one_line
-from states.events import Interrupted, Searched, SearchFailed
+from states.events import Interrupted, Searched, SearchFailed, Understood
 from states.machine import TripMachine
 from states.slots import Ask
 
@@ -46,6 +46,7 @@ class Status(StrEnum):
     NO_MORE = auto()
     SEARCH_FAILED = auto()
     NEEDS_DESTINATION = auto()
+    ANSWERED = auto()
     NOT_SEARCHED = auto()
 
 
@@ -101,6 +102,10 @@ def _outcome(steps: list[Any], asks: list[str]) -> tuple[Status, bool]:
         match codec.load_items(step.event):
             case [Searched(matches)] if matches.fits:
                 return Status.FOUND, matches.more
+            case [Searched(matches)] if matches.unmet:
+                return Status.NO_PRODUCT, False
+            case [Understood(reading)] if reading.finding and reading.finding.answers:
+                return Status.ANSWERED, False
             case [Searched()]:
                 return Status.NO_PRODUCT if "missed:" in step.marks else Status.NO_MORE, False
             case [SearchFailed() | Interrupted()]:
@@ -111,10 +116,12 @@ def _outcome(steps: list[Any], asks: list[str]) -> tuple[Status, bool]:
 def _product(card: Json) -> Json:
     """Money is a string, because a data part has only floats."""
     product = {name: card[name] for name in _CARD_FIELDS}
-    return product | {"type": card["kind"], "price": card["amount"]}
+    prices = {"price": card["amount"], "per_group": card.get("per_group", False)}
+    return product | {"type": card["kind"], **prices, "facts": card.get("all_facts", {})}
 
 
 def _product_line(card: Json) -> str:
     """Many callers read only the text."""
     heading = f"• {card['name']} ({card['destination']}, {card['id']}): {card['price_text']}."
+    heading += "".join(f" {fact['label']}: {fact['value']}." for fact in card.get("facts", ()))
     return one_line(f"{heading} {card['description']} {card['url']}")

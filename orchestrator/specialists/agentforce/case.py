@@ -50,9 +50,9 @@ class CaseBuilder:
         values = slots.known() | {
             "record_type": self._record_type,
             "key": envelope.key,
-            "subject": subject(slots),
+            "subject": _problem_subject(slots) if envelope.problem else subject(slots),
             "summary": summary.summarise(envelope),
-            "case_reason": "quote",
+            "case_reason": None if envelope.problem else "quote",
             "origin": "chat",
             "product": summary.wanted_products(envelope),
         }
@@ -103,6 +103,12 @@ def _services(envelope: Envelope) -> tuple[Service, ...]:
     chosen = [Service(_SERVICES[kind]) for kind in kinds if kind in _SERVICES]
     vague = chosen and slots.product is None and slots.services == (Service.REGULAR_EXPERIENCE,)
     return tuple(dict.fromkeys(chosen if vague else (*slots.services, *chosen)))
+
+
+def _problem_subject(slots: Slots) -> str:
+    return " — ".join(
+        filter(None, (_TEXTS["problem_subject"], summary.plain(slots.booking_id or "")))
+    )
 
 
 def subject(slots: Slots) -> str:

@@ -21,9 +21,11 @@ def _choice(names: Iterable[str]) -> dict[str, object]:
 
 
 _VALUES = {"type": "array", "items": record(mark=_choice(Mark), words=_TEXT, means=_TEXT)}
-SCHEMA = record(
-    parts={"type": "array", "items": record(act=_choice(Act), words=_TEXT, values=_VALUES)},
-    summary=_TEXT,
+_PARTS = {"type": "array", "items": record(act=_choice(Act), words=_TEXT, values=_VALUES)}
+SCHEMA = record(parts=_PARTS, summary=_TEXT)
+_IDS = {"type": "array", "items": _TEXT}
+SHOP_SCHEMA = record(
+    parts=_PARTS, summary=_TEXT, products=_IDS, topic=_TEXT, faq=_TEXT, conditions=_TEXT
 )
 
 
@@ -42,6 +44,10 @@ class Said(BaseModel):
 class Answer(BaseModel):
     parts: list[Said] = Field([], max_length=_MOST)
     summary: str = ""
+    products: list[str] = Field([], max_length=2 * _MOST)
+    topic: str = ""
+    faq: str = ""
+    conditions: str = Field("", max_length=300)
 
 
 class NotInMessage(Exception):

@@ -47,11 +47,13 @@ def record(**properties: Schema) -> Schema:
 class Prompt(Generic[AnswerT]):
     """The instructions in `prompts/<purpose>.md`, and the answer that they ask for."""
 
-    def __init__(self, purpose: Purpose, schema: Schema, answer: type[AnswerT]) -> None:
+    def __init__(
+        self, purpose: Purpose, schema: Schema, answer: type[AnswerT], more: str = ""
+    ) -> None:
         self._purpose = purpose
         self._schema = schema
         self._answer = answer
-        self._instructions = read_text("prompts", f"{purpose}.md")
+        self._instructions = read_text("prompts", f"{purpose}.md") + more
 
     async def ask(self, completer: Completer, facts: Mapping[str, Any]) -> AnswerT | None:
         """Customers' words travel only as JSON strings, never among the instructions."""

@@ -4,8 +4,16 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from orchestrator.understanding.model.answer import SCHEMA, Answer, NotInMessage, Quotable
+from orchestrator.packaged import read_text
+from orchestrator.understanding.model.answer import (
+    SCHEMA,
+    SHOP_SCHEMA,
+    Answer,
+    NotInMessage,
+    Quotable,
+)
 from orchestrator.understanding.model.completer import Completer
+from orchestrator.understanding.model.pointing import Shortlist, Shortlisting, pointed
 from orchestrator.understanding.model.prompt import Prompt, shareable
 from orchestrator.understanding.model.text_checks import checked_summary
 from orchestrator.understanding.resolver import reconcile, resolve
@@ -18,10 +26,16 @@ from states.slots import SLOTS, Budget, Rejection, Source, Why
 
 
 class ModelReader:
-    def __init__(self, rules: Rules, completer: Completer) -> None:
+    def __init__(
+        self, rules: Rules, completer: Completer, shop: Shortlisting | None = None
+    ) -> None:
         self._rules = rules
         self._completer = completer
         self._prompt = Prompt("understand", SCHEMA, Answer)
+        self._shop = shop
+        self._topics = shop.topics if shop else ()
+        more = read_text("prompts", "shop.md").replace("{topics}", ", ".join(self._topics))
+        self._shop_prompt = Prompt("understand", SHOP_SCHEMA, Answer, f"\n{more}")
 
     async def understand(self, request: Understand, today: date) -> Reading:
         local = self._rules.propose(request, today)
@@ -29,7 +43,10 @@ class ModelReader:
             return resolve(local)
         message = Quotable(local.message)
         facts = _facts(request, today) | {"message": shareable(message.text, len(message.text))}
-        answer = await self._prompt.ask(self._completer, facts)
+        shown = await self._shop.shortlist(request, local.message) if self._shop else Shortlist()
+        if sells := bool(shown.products or shown.questions or request.shown):
+            facts = shown.facts() | {"focus": request.focus} | facts
+        answer = await (self._shop_prompt if sells else self._prompt).ask(self._completer, facts)
         try:
             parts = message.parts(answer) if answer else []
         except NotInMessage:
@@ -42,6 +59,9 @@ class ModelReader:
         if not local.joined:
             doubt_the_last_answer(proposed)
         reading = reconcile(proposed, local)
+        if sells:
+            answer.topic = answer.topic if answer.topic in self._topics else ""
+            reading = pointed(reading, answer, shown, request, local.message)
         summary = checked_summary(answer.summary, request, reading)
         return replace(reading, summary=summary, model_called=True)
 

@@ -75,7 +75,11 @@ class Draft:
     def tells(self, at: int) -> float:
         """The chance that a word is in a part that gives values."""
         part = self.part_at(at)
-        return part.chance(*TELLING, Act.PERSON, Act.ADD, Act.MORE, Act.NARROW, Act.BOOK) if part else 0.0
+        return (
+            part.chance(*TELLING, Act.PERSON, Act.ADD, Act.MORE, Act.NARROW, Act.BOOK)
+            if part
+            else 0.0
+        )
 
     def marked(self, *marks: Mark) -> list[Marked]:
         """The stretches with these marks that nothing has taken."""

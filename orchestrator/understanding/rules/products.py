@@ -4,6 +4,7 @@ from itertools import count, takewhile
 
 from rapidfuzz.distance import OSA
 
+from orchestrator.catalog.words import Role, stem, vocabulary
 from orchestrator.understanding.parts import Act, Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
@@ -80,5 +81,10 @@ def _unmarked(draft: Draft) -> list[Span]:
         return []
     spans = [span for span, kind in listed_names(message.plain) if kind == "sight"]
     spans += [Span(at, at + 1) for at, word in enumerate(message.words) if word in THINGS]
+    stems = list(map(stem, message.words))
+    for at in range(len(stems)):
+        sense, size = vocabulary().at(stems, at)
+        wanted = not at or message.before(at, "trip.wanting_one")
+        spans += [Span(at, at + size)] if sense.role is Role.KIND and wanted else []
     parts = [(span, draft.part_at(span.start)) for span in spans if message.is_free(span.start)]
     return [span for span, part in parts if part and part.act in (Act.SEARCH, Act.ADD)]

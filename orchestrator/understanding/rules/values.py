@@ -47,6 +47,7 @@ def read_values(draft: Draft, places: Places) -> None:
     mark_listed_places(draft, places)
     _read_identifiers(draft)
     read_answers(draft)
+    wishes.read_client(draft)
     wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD, Act.NARROW)]
     telling = [part for part in draft.parts if _tells(draft, part)]
     _keep_only(draft, [*wishing, *telling])

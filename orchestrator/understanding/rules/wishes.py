@@ -2,8 +2,10 @@
 
 from orchestrator.understanding.parts import Mark
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.vocabulary import THINGS
-from states.slots import Preference, Service
+from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.names import as_a_name
+from orchestrator.understanding.rules.vocabulary import FIRST_NAMES, PARTICLES, SURNAMES, THINGS
+from states.slots import AccountType, Preference, Service
 
 _MOST_NEEDS = 5
 
@@ -18,6 +20,25 @@ def read_needs(draft: Draft) -> None:
         draft.give("special_needs", "; ".join(message.typed(m.start, m.end) for m in needs))
         for marked in needs:
             message.take(marked.start, marked.end)
+
+
+def read_client(draft: Draft) -> None:
+    """Whom an agency's proposal is for. Only a capitalised or a listed name after its label."""
+    message = draft.message
+    for hit in message.find("trip.client_label", taken_too=True) if draft.browsing else ():
+        end = hit.end
+        while message.word(end).isalpha() and _continues_a_name(message, end, hit.end):
+            end += 1
+        span = message.trim(hit.end, end, PARTICLES)
+        if span.end > span.start and draft.known.account_type is AccountType.AGENCY:
+            draft.give("client", as_a_name(message, span))
+            message.take(*span)
+
+
+def _continues_a_name(message: Message, at: int, first: int) -> bool:
+    word = message.plain[at]
+    listed = word in FIRST_NAMES if at == first else word in SURNAMES or word in FIRST_NAMES
+    return listed or message.capitalised(at) or (at > first and word in PARTICLES - {"e"})
 
 
 def read_preference(draft: Draft) -> None:

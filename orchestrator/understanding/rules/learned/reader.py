@@ -11,7 +11,12 @@ from pathlib import Path
 from pycrfsuite import ItemSequence, Tagger
 
 from orchestrator.understanding.parts import ASIDES, REQUESTS, Act, Mark, Marked, Part
-from orchestrator.understanding.rules.learned.features import Features, context_of
+from orchestrator.understanding.rules.learned.features import Context, Features, context_of
+from orchestrator.understanding.rules.learned.purposes import (
+    Classifier,
+    purpose_features,
+    reconsidered,
+)
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
 from states.effects import Understand
@@ -19,6 +24,8 @@ from states.effects import Understand
 WEIGHTS = Path(__file__).with_name("weights")
 _LIGHT = (*ASIDES, Act.NOTE, Act.ADD, Act.REMOVE)
 _WEIGHTY = (Act.PERSON, *REQUESTS)
+_LOOKING_AROUND = (Context.START, Context.CARDS, Context.OFFER)
+_FEWEST_FOR_A_PURPOSE = 3
 _MOST_PARTS = 16
 _MOST_TRIES = 4
 _LONGEST_TO_CUT_AGAIN = 50
@@ -31,12 +38,13 @@ def exact_key(message: Message, start: int, end: int) -> str:
 
 
 class LearnedReader:
-    """Three linear models, whose votes are independent: `cuts`, `acts` and `marks`."""
+    """Linear models, whose votes are independent: `cuts`, `acts`, `marks` and `purposes`."""
 
     def __init__(self, folder: Path) -> None:
         self._cuts, self._acts, self._marks = Tagger(), Tagger(), Tagger()
         for name, tagger in (("cuts", self._cuts), ("acts", self._acts), ("marks", self._marks)):
             tagger.open(str(folder / f"{name}.crfsuite"))
+        self._purposes = Classifier(folder / "purposes.crfsuite")
         self._known_acts = [(label, Act(label)) for label in self._acts.labels()]
         self._exact = {
             (context, words): Act(act)
@@ -53,6 +61,15 @@ class LearnedReader:
         return self.exact_act(message, request, 0, len(message.words)) is not None
 
     def parts(self, message: Message, request: Understand) -> list[Part]:
+        parts, context = self._parts(message, request), context_of(request)
+        short = sum(map(str.isalpha, message.words)) < _FEWEST_FOR_A_PURPOSE
+        agrees = context is Context.OFFER and any(part.chance(Act.YES) > 0.5 for part in parts)
+        if context not in _LOOKING_AROUND or short or agrees or self.is_exact(message, request):
+            return parts
+        features = purpose_features(message.words, has_cards=context is not Context.START)
+        return reconsidered(parts, self._purposes.chances(features))
+
+    def _parts(self, message: Message, request: Understand) -> list[Part]:
         size = len(message.words)
         if act := self.exact_act(message, request, 0, size):
             return [Part(0, size, act, {act: 1.0})]

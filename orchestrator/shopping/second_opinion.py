@@ -1,0 +1,112 @@
+"""The reader does not know the shop. Its products and its FAQ can tell what a message is for."""
+
+from dataclasses import replace
+
+from orchestrator.catalog.words import split
+from orchestrator.shopping.answers import answer
+from orchestrator.shopping.conditions import read_conditions
+from orchestrator.shopping.inquiry import Inquirer
+from orchestrator.shopping.topics import TOPICS
+from states.conditions import Aspect
+from states.findings import Basis
+from states.reading import Intent, Reading, Topic
+from states.slots import Slots
+
+ABOUT_TRIP = (Topic.WHO_ARE_YOU, Topic.WHY_MY_DATA, Topic.MAY_I_ASK, Topic.UPSET)
+HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
+_SAYS_LITTLE = (Intent.REMARK, Intent.UNKNOWN, Intent.NOTE, Intent.INFORM)
+_SURE_TOPIC = 0.7
+# A request for one of these is a search, however much it sounds like a question.
+_ON_SALE = ("airport", "lodging", "flights", "custom", "private", "about", "other", "guide")
+
+
+async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
+    message, intent = inquirer.message, reading.intent
+    if intent is Intent.CANCEL or intent in _SAYS_LITTLE or intent is Intent.PICK:
+        if message.says("conditions.changes_a_purchase"):
+            return _as_a_question(reading, Topic.AFTER_SALES)
+        if intent is Intent.CANCEL:
+            return reading
+    if await inquirer.goes_on_asking():
+        return Reading(Intent.BOOK if inquirer.was_buying else Intent.SIDE_QUESTION)
+    if reading.pointers:  # the model saw the shop's products and questions
+        return reading
+    if intent is Intent.BOOK:
+        unlisted = reading.values.product and not (await inquirer.question()).meant.named
+        return replace(reading, intent=Intent.SEARCH) if unlisted else reading
+    if reading.topic is Topic.HOW_LONG and (await inquirer.question()).meant.products:
+        if inquirer.topic[0] == "duration" and inquirer.request.query:
+            return replace(reading, topic=Topic.PRODUCT)
+    if reading.topic in (*ABOUT_TRIP, *HAVE_A_FALLBACK):
+        return reading
+    if intent in (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT):
+        return await _question_or_search(reading, inquirer)
+    if await _is_a_question(reading, inquirer):
+        return _as_a_question(reading, reading.topic)
+    if intent in _SAYS_LITTLE and not reading.corrects and await inquirer.describes_a_product():
+        return _as_a_search(reading)
+    return reading
+
+
+def _as_a_question(reading: Reading, topic: Topic) -> Reading:
+    booking = Slots(booking_id=reading.values.booking_id)
+    return Reading(Intent.SIDE_QUESTION, booking, topic=topic, model_called=reading.model_called)
+
+
+def _as_a_search(reading: Reading, intent: Intent = Intent.SEARCH) -> Reading:
+    return replace(reading, intent=intent, doubt=None, also_asks=False, topic=Topic.OTHER)
+
+
+async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
+    message, question = inquirer.message, await inquirer.question()
+    aspects = {each.aspect for each in read_conditions(message.afresh())}
+    finding, (topic, chance) = answer(question), inquirer.topic
+    placed = inquirer.shop.catalog.places_in(split(inquirer.request.text))
+    several = len(question.meant.products) > 1 or bool(placed) or not question.meant.products
+    if aspects and (topic in _NARROWED_BY or chance < _SURE_TOPIC) and not inquirer.names_by_name:
+        sorts = Aspect.ORDER in aspects and message.says("conditions.the_most")
+        among = message.says("conditions.among_the_cards") or (placed and not finding.answers)
+        if (sorts and several and finding.basis is not Basis.FAQ) or among:
+            return _as_a_search(reading, Intent.NARROW)
+    unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
+    if unanswered and chance < 0.5 and not message.says("conditions.about_a_detail"):
+        return _as_a_search(reading) if await inquirer.describes_a_product() else reading
+    return reading
+
+
+_NARROWED_BY = (
+    *("price", "duration", "times", "days", "min_age", "accessibility", "languages", "compare"),
+    *("meals", "pickup", "includes", "availability", "guide", "child_price", "elderly", "other"),
+)
+
+
+async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
+    """A search, a narrowing or a remark that the shop's data answers as a question."""
+    message, intent = inquirer.message, reading.intent
+    if intent in (Intent.PLAN, Intent.MORE) or (
+        intent is Intent.PICK and (reading.add or reading.remove)
+    ):
+        return False
+    if not (reading.also_asks or "?" in message.words or message.says("conditions.asking")):
+        return False
+    question = await inquirer.question()
+    (topic, chance), meant, finding = inquirer.topic, question.meant, answer(question)
+    if intent is Intent.SEARCH and reading.also_asks:  # both: the cards, and the answer
+        return False
+    if intent in _SAYS_LITTLE and reading.also_asks:
+        return not reading.corrects and not (reading.values.places or reading.values.product)
+    if chance < _SURE_TOPIC or topic in _ON_SALE:
+        return False
+    narrows = bool(read_conditions(message.afresh()))
+    if intent is Intent.NARROW and narrows and topic in _NARROWED_BY:
+        one = meant.clear and not message.says("conditions.among_the_cards")
+        return one and not {"mais", "menos", "ate"} & {*message.words}
+    if intent is Intent.SEARCH:
+        own = bool(TOPICS[topic].facts) or topic in ("price", "total", "child_price")
+        if meant.named and not narrows:
+            return own and finding.answers
+        return (
+            not (reading.values.product or (narrows and topic in _NARROWED_BY))
+            and finding.basis is Basis.FAQ
+        )
+    return True
