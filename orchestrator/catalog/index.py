@@ -49,6 +49,7 @@ _ELSEWHERE = re.compile(
     r"\b(?:vistas? (?:\w+ )?(?:para|d[aeo]s?|sobre)|perto d[aeo]s?|proxim[oa]s? (?:ao?|d[aeo])s?"
     r"|em frente|ao lado|ponto de encontro|encontro (?:em|n[ao])|(?:saida|saindo|partida) d[aeo]s?"
     r"|combin[ea] com|(?:antes|depois|longe) d[aeo]s?|se (?:avista|ve)|nao e)\b[^.;!,]*"
+    r"|\b(?:baloes|helicopteros|avioes|navios|trens)\b"  # nobody rides in several
 )
 # "Veja o Davi" shows that sight, but "Veja os balões" is no balloon ride.
 _WATCHED = re.compile(r"\b(?:veja|ver|vendo|observ[ae]\w*|admir[ae]\w*|fotograf[ae]r?)\b[^.;!,]*")

@@ -76,11 +76,10 @@ class Locator:
             before, after = (
                 words[at] if 0 <= at < len(words) else "" for at in (start - 1, start + size)
             )
-            led = before in _LEADS or (
-                before in ("de", "")
-                and name not in index.nicknames
-                and after not in ("de", "da", "do")
-            )
+            common = stem(name) in vocabulary().speller or meanings().knows(name)
+            led = before in _LEADS or (before in ("na", "da") and name in index.nicknames)
+            if before in ("de", "") and name not in index.nicknames:
+                led = not (common and after in ("de", "da", "do"))  # "porto de pesca"
             if (
                 size
                 and sold

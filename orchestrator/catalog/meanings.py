@@ -42,6 +42,7 @@ def _stems(phrase: str) -> str:
 class Meanings:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.chatter = frozenset(map(_stems, listed(data["chatter"])))
+        self._scenery = frozenset(map(_stems, listed(data["scenery"])))
         self._evokes: dict[str, str] = {}
         for said, meant in data["evokes"].items():
             for phrase in map(_stems, listed(said)):
@@ -50,7 +51,7 @@ class Meanings:
         self._phrases = Phrases(self._evokes)
 
     def knows(self, word: str) -> bool:
-        return stem(word) in self.chatter or stem(word) in self._evokes
+        return any(stem(word) in known for known in (self.chatter, self._scenery, self._evokes))
 
     def ideas(self, words: Sequence[str]) -> list[Idea]:
         stems, ideas, at = list(map(stem, words)), list[Idea](), 0
@@ -72,7 +73,8 @@ class Meanings:
                 related = self._by_root.get(root(phrase), "") if is_inflected(phrase) else ""
                 known = phrase if phrase in self._evokes else related
                 decisive = sense.role is Role.KIND or (
-                    sense.role is Role.OTHER and not _SAYS_HOW.search(phrase)
+                    sense.role is Role.OTHER
+                    and not (phrase in self._scenery or _SAYS_HOW.search(phrase))
                 )
                 ideas.append(Idea(sense.key, sense.role, self._keys(known), decisive))
             at += size

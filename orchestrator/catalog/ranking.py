@@ -1,8 +1,8 @@
 """How well each product matches what a customer describes, and whether that is well enough."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,17 +27,24 @@ _RELATED = 0.8  # "pisar" for "pisa"
 _EVOKED = 0.75  # "peixinhos" for "snorkel"
 _SHOWS = 0.45  # from this strength on, the product has that thing
 _PLAINLY = 0.6
+_IN_THE_NAME = 0.75
 _SHORT_NAME = 2
 _SOFT = 0.35
 _IN_TERMS = 1.4
 _NEAR_THE_BEST = 0.7
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Match:
     idea: Idea
     strengths: Scores
     weight: float
     in_terms: bool
+
+
+def _comes_along(idea: Idea) -> bool:
+    """In "ingresso pro jogo" and "guia nas igrejas", the other word is what is asked for."""
+    return idea.key in vocabulary().implied or idea.key == "guia"
 
 
 class Ranking:
@@ -65,6 +72,11 @@ class Ranking:
         is the first known kind, and two other matches can make up for that.
         """
         telling = [m for m in self._matches if m.idea.role is not Role.SOFT or m.idea.evokes]
+        along = [match for match in telling if match.in_terms and _comes_along(match.idea)]
+        if along and any(m.in_terms and m.idea.decisive and m not in along for m in telling):
+            telling = [match for match in telling if match not in along]
+            # A tour that only passes a sight sells no ticket to it.
+            among = among & (self._count(along) + self._count(telling, _IN_THE_NAME) >= 1)
         decisive = [match for match in telling if match.idea.decisive]
         named = [match for match in decisive if match.in_terms]
         shown = self._count(telling)
@@ -74,12 +86,12 @@ class Ranking:
             enough = (self._count(named) == len(named)) | makes_up
         elif kinds := [match for match in named or decisive if match.idea.role is Role.KIND]:
             enough = (kinds[0].strengths >= _SHOWS) & (shown > strongly) | (shown >= 2 + strongly)
-        head = self._matches[0] if self._matches else None
+        head = next((match for match in self._matches[:1] if match in telling), None)
         if head and head.in_terms and head.idea.role is Role.KIND:
-            enough &= (
-                head.strengths >= _SHOWS
-            )  # nothing makes up for "jantar" in "jantar no Louvre"
-        return self.best(among & enough & ((self._count(telling, _PLAINLY) >= 1) | (shown >= 2)))
+            # Nothing makes up for "jantar" in "jantar no Louvre".
+            enough &= head.strengths >= _SHOWS
+        supported = (self._count(telling, _PLAINLY) >= 1) | (self._count(self._matches) >= 2)
+        return self.best(among & enough & supported)
 
     def best(self, among: Mask) -> Mask:
         best: Mask = among & (

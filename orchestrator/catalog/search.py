@@ -93,14 +93,11 @@ class LocalCatalog:
         if query.picked is not None:
             return self._picked(query.picked, there if where else ~there, scores)
         if not any(wish.required for wish in wishes):
-            described = (
-                ranking.fits(there, strongly=query.only_if_plain)
-                if ranking.describes
-                else ~there & there
-            )
+            described = ranking.fits(there & ranking.describes, strongly=query.only_if_plain)
             if (
-                (where or query.conditions) and not query.only_if_plain
-            ):  # "algo romântico em Roma" is all of Rome, the best first
+                where or query.conditions or not (terms or query.words)
+            ) and not query.only_if_plain:
+                # "Algo romântico em Roma" is all of Rome, the best first.
                 return _Found(there, scores + 100 * described, there)
             return _Found(described, scores, described)
 

@@ -15,8 +15,10 @@ from states.products import Product
 _TEXT = TEXT["answers"]
 _LIKELY = 0.3
 _ALSO = 0.2  # a second topic, as in "que dia e que horas?"
+_PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to product
 _MOST_CHOICES = 3
 _PRICES = ("price", "total", "child_price")
+_NAMES_A_THING = ("meals", "equipment")
 _INCLUSIONS = ("includes", "excludes", "meals", "fees", "equipment", "photos", "guide")
 
 
@@ -30,6 +32,7 @@ class Question:
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
+    counted: Sequence[str] = ()  # "degraus" in "quantos degraus?"
     about_inclusion: bool = False  # it has a word such as "incluso"
 
     @property
@@ -51,7 +54,7 @@ def answer(question: Question) -> Finding:
     if own and own.answers and not (from_faq and in_passing):
         adds = from_faq and not topic.per_product and not (meant.named and topic.facts)
         return replace(own, lines=(*own.lines, *from_faq.lines)) if from_faq and adds else own
-    if from_faq and not (own and topic.per_product and question.entries[0].score < 0.65):
+    if from_faq and not (own and topic.per_product and question.entries[0].score < _PLAIN_ENTRY):
         return from_faq
     sure = question.chances.get(question.topic, 0) >= 0.6
     if not meant.products and topic.per_product and sure and question.topic != "about":
@@ -100,7 +103,10 @@ def _from_products(question: Question) -> Finding:
 def _said(product: Product, question: Question) -> list[str]:
     topic, items = question.topic, question.items
     further = [t for t, chance in question.chances.items() if chance >= _ALSO and t != topic]
-    pieces = facts.about_the_topic(product, topic, items)
+    if question.counted:
+        return facts.mentioning(product, question.counted)
+    pieces = facts.mentioning(product, items) if topic in _NAMES_A_THING else []
+    pieces = pieces or facts.about_the_topic(product, topic, items)
     if (
         not pieces
         and topic in (*_INCLUSIONS, "other")

@@ -96,13 +96,11 @@ def _prices(message: Message) -> Iterator[Condition]:
         if low and (least := figure_of(low.match["low"])):
             least *= 1000 if hit.match["thousands"] and least < 100 else 1
             yield Condition(Aspect.PRICE, currency, least, Bound.AT_LEAST)
-        opens_a_range = message.word(hit.start - 1) in ("entre", "de") and message.word(hit.end) in (
-            "e", "a", "ate", "-",
-        )  # fmt: skip
+        before, after = message.word(hit.start - 1), message.word(hit.end)
+        opens_a_range = before in ("entre", "de") and after in ("e", "a", "ate", "-")
+        opens_a_range = opens_a_range and message.word(hit.end + 1)[0] in "123456789r"
         bound = Bound.AT_MOST if low else _bound(message, hit)
-        if (bound or named) and not (
-            opens_a_range and message.word(hit.end + 1)[0] in "123456789r"
-        ):
+        if (bound or named) and not opens_a_range:
             message.take(low.start if low else hit.start, hit.end)
             yield Condition(Aspect.PRICE, currency, amount, bound or Bound.AT_MOST)
 

@@ -13,6 +13,7 @@ _TEXT = TEXT["answers"]
 _SEARCHED = ("includes", "excludes", "bring", "meeting_point", "accessibility", "cancellation")
 _OVERVIEW = ("price", "duration", "times", "days", "includes", "meeting_point", "min_age")
 _COMPARED = ("price", "duration", "times", "includes", "min_age")
+_VERB = re.compile(r"([aei]r|[aei]ndo|[aei]mos)$")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+")
 # Where a cell is empty, a sentence of the description may say the same.
 _DESCRIBED = {
@@ -78,10 +79,15 @@ def about_the_topic(product: Product, topic: str, items: Collection[str]) -> lis
 
 def mentioning(product: Product, keys: Collection[str]) -> list[str]:
     """The cells that speak of any of these things or, failing that, the sentences."""
-    roots = set(map(root, keys))
+    roots = {root(key) for key in keys}
+    verbs = {root(key) for key in keys if _VERB.search(key)}
 
     def speaks(text: str) -> bool:
-        return not roots.isdisjoint(map(root, keys_of(text)))
+        """A verb shares its root with its noun. Two nouns may not: "banho", "banheiro"."""
+        return any(
+            key in keys or root(key) in (roots if _VERB.search(key) else verbs)
+            for key in keys_of(text)
+        )
 
     found = quoted(product, (fact for fact in _SEARCHED if speaks(cell(product, fact))))
     said = [each for each in _SENTENCE_END.split(product.description) if speaks(each)]

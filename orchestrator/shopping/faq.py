@@ -19,12 +19,11 @@ from orchestrator.shopping.topics import TOPICS, Chances, topics_of
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 
-SURE = 0.5
+SURE = 0.45
 POSSIBLE = 0.27
 _CLEAR_LEAD = 0.04
-_BY_TOPIC, _BY_WORDS = 0.7, 0.6
+_BY_TOPIC, _BY_WORDS = 0.7, 0.35
 _IN_THE_ANSWER = 0.7
-_SHARP = 1.3  # an unsure topic counts for less than its chance
 _UNHELD = 0.6
 _ANSWER_TOPIC = 0.7
 _NEAR = 0.45
@@ -85,7 +84,7 @@ class Faq:
         """The likeliest entries for a message's words, the best first."""
         size = len(self.entries)
         columns = [_COLUMNS[topic] for topic in chances]
-        scores = _BY_TOPIC * (self._topics[:, columns] @ np.array(list(chances.values())) ** _SHARP)
+        scores = _BY_TOPIC * (self._topics[:, columns] @ np.array(list(chances.values())))
         shared, asked = np.zeros(size), 1.0
         for each in _roots(words):
             numbers, weights = self._words.get(each, ((), 0))

@@ -10,7 +10,7 @@ from orchestrator.shopping.faq import Ranked
 from orchestrator.shopping.mentions import Mentions, mentions
 from orchestrator.shopping.quotes import Party
 from orchestrator.shopping.shop import Shop
-from orchestrator.shopping.topics import TOPICS, Chances, topics_of
+from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
 from orchestrator.understanding.rules.counting import PEOPLE, Count
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
@@ -25,7 +25,10 @@ _MOST_ENTRIES = 3
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _MOST_TRAVELLERS = 999
-_SETTLE_A_PROBLEM = ("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items", "name_change", "weather", "flight_delay")  # fmt: skip
+_SETTLE_A_PROBLEM = (
+    *("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items"),
+    *("name_change", "weather", "flight_delay"),
+)
 
 
 def _party_in(words: list[str]) -> Party | None:
@@ -53,7 +56,16 @@ class Inquirer:
     def chances(self) -> Chances:
         if self._reading.pointers and self._reading.pointers.topic:
             return {self._reading.pointers.topic: 1.0}
-        return topics_of(self._asking.words)
+        return self._with_the_readers_vote(topics_of(self._asking.words))
+
+    def _with_the_readers_vote(self, chances: Chances) -> Chances:
+        """The reader has acts of its own for two of the topics."""
+        voted = self._reading.topic
+        if voted not in (Topic.PAYMENT, Topic.CANCELLATION):
+            return chances
+        votes = {topic: chance * (3 if topic == voted else 1) for topic, chance in chances.items()}
+        total = sum(votes.values())
+        return {topic: votes[topic] / total for topic in sorted(votes, key=lambda t: -votes[t])}
 
     @cached_property
     def entries(self) -> list[Ranked]:
@@ -141,6 +153,7 @@ class Inquirer:
         stated = _party_in(message.words)
         if stated and not stated.children and "crianca" in message.words:
             stated = None  # "quanto é para uma criança?"
+        how_many = self._asking.find("conditions.how_many", taken_too=True)
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection else self.chances,
@@ -150,6 +163,7 @@ class Inquirer:
             party=stated or self._known_party(),
             states_the_party=stated is not None,
             of_the_selection=of_the_selection,
+            counted=keys_of(" ".join(hit.match["thing"] for hit in how_many)),
             about_inclusion=self._asking.says("conditions.inclusion"),
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.catalog.meanings import meanings, root
@@ -13,9 +14,9 @@ from states.effects import Understand
 from states.products import Product
 
 MOST_COMPARED = 4
-_ARTICLES = frozenset(["o", "a", "os", "as", "do", "da", "dos", "das", "no", "na", "nos", "nas", "ao", "pelo", "pela", "para", "esse", "essa"])
+_ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela para esse essa"))
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
-_ORDINALS = frozenset(["segundo", "segunda", "terceiro", "terceira", "quarto", "quarta"]) | POINTERS.keys()
+_ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
 _COMMON = frozenset(("barco", "trilha", "restaurante", "agua", "mar", "rio", "noite", "aula"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
@@ -49,14 +50,20 @@ def mentions(
     if (found := _by_name(words, pool, near, asked)).products:
         return found
     focus = tuple(product for product in pool if product.id in request.focus)
-    both = any(
-        a in ("os", "dos", "as") and b == "2" for a, b in zip(words, words[1:], strict=False)
-    )
+    both = any(a in ("os", "dos", "as") and b == "2" for a, b in pairwise(words))
     if both or not _ALL.isdisjoint(words):
         return Mentions(
             focus if len(focus) > 1 else seen, clear=len(focus) > 1 or not both or len(seen) == 2
         )
+    focus = focus or _asked_for(request, seen)
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
+
+
+def _asked_for(request: Understand, cards: Sequence[Product]) -> tuple[Product, ...]:
+    """The first card, if the search named it and none of the others."""
+    words = split(request.query.words if request.query else "")
+    named = _by_name(words, cards, {}, ()).products
+    return named if named == tuple(cards[:1]) else ()
 
 
 def _pointers(words: Sequence[str]) -> list[str]:
@@ -86,6 +93,7 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
     known = [
         w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()
     ]
+    common = vocabulary().labels | vocabulary().extras | _COMMON
     stems, telling, at = list(map(stem, known)), [], 0
     while at < len(stems):
         sense, size = vocabulary().at(stems, at)
@@ -94,15 +102,8 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
         if sense.role is not Role.FILLER and (not is_asked or (sense.key == "transfer" and led)):
             evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
             stands_out = led or known[at] not in KNOWN or sense.role is Role.KIND
-            telling.append(
-                _Word(
-                    sense.key,
-                    tuple(evokes) if led else (),
-                    stands_out,
-                    stands_out
-                    and sense.key not in (vocabulary().labels | vocabulary().extras | _COMMON),
-                )
-            )
+            proper = stands_out and sense.key not in common
+            telling.append(_Word(sense.key, tuple(evokes) if led else (), stands_out, proper))
         at += size
     return telling
 
@@ -126,9 +127,8 @@ def _by_name(
             hits = {word: strength for word in left if (strength := _strength(word, product))}
             best = max((s for word, s in hits.items() if word.stands_out), default=0)
             enough = 0.55 if product.id in near and not found else 0.8
-            if (
-                in_view and product.id not in near
-            ):  # "a entrada do parque" is that of the tour in view
+            if in_view and product.id not in near:
+                # "A entrada do parque" is that of the tour in view.
                 enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
             if best >= enough or sum(hits.values()) >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)

@@ -78,8 +78,7 @@ def _narrows(reading: Reading, request: Understand, conditions: list[Condition])
     if (
         query is None
         or reading.intent not in _MAY_NARROW
-        or (reading.corrects
-        and not query.conditions)
+        or (reading.corrects and not query.conditions)
     ):
         return False
     if Ask.ACCEPT_OFFER in request.asks and not query.conditions:

@@ -9,6 +9,7 @@ from orchestrator.shopping.inquiry import Inquirer
 from orchestrator.shopping.topics import TOPICS
 from states.conditions import Aspect
 from states.findings import Basis
+from states.products import Query
 from states.reading import Intent, Reading, Topic
 from states.slots import Slots
 
@@ -34,8 +35,9 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if intent is Intent.BOOK:
         unlisted = reading.values.product and not (await inquirer.question()).meant.named
         return replace(reading, intent=Intent.SEARCH) if unlisted else reading
-    if reading.topic is Topic.HOW_LONG and (await inquirer.question()).meant.products:
-        if inquirer.topic[0] == "duration" and inquirer.request.query:
+    if reading.topic is Topic.HOW_LONG and inquirer.topic[0] == "duration":
+        meant = (await inquirer.question()).meant
+        if meant.named or (meant.products and inquirer.request.query):
             return replace(reading, topic=Topic.PRODUCT)
     if reading.topic in (*ABOUT_TRIP, *HAVE_A_FALLBACK):
         return reading
@@ -65,8 +67,10 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     several = len(question.meant.products) > 1 or bool(placed) or not question.meant.products
     if aspects and (topic in _NARROWED_BY or chance < _SURE_TOPIC) and not inquirer.names_by_name:
         sorts = Aspect.ORDER in aspects and message.says("conditions.the_most")
-        among = message.says("conditions.among_the_cards") or (placed and not finding.answers)
-        if (sorts and several and finding.basis is not Basis.FAQ) or among:
+        among = message.says("conditions.among_the_cards") or (placed and topic != "pickup")
+        held = {each.aspect for each in (inquirer.request.query or Query()).conditions}
+        moves_the_limit = Aspect.PRICE in aspects & held
+        if (sorts and several and finding.basis is not Basis.FAQ) or among or moves_the_limit:
             return _as_a_search(reading, Intent.NARROW)
     unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
     if unanswered and chance < 0.5 and not message.says("conditions.about_a_detail"):
@@ -87,7 +91,8 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
         intent is Intent.PICK and (reading.add or reading.remove)
     ):
         return False
-    if not (reading.also_asks or "?" in message.words or message.says("conditions.asking")):
+    asks = reading.also_asks or "?" in message.words or message.says("conditions.asking")
+    if not (asks or intent is Intent.UNKNOWN) or (reading.wanted and reading.wanted.lifted):
         return False
     question = await inquirer.question()
     (topic, chance), meant, finding = inquirer.topic, question.meant, answer(question)
@@ -98,13 +103,16 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     if chance < _SURE_TOPIC or topic in _ON_SALE:
         return False
     narrows = bool(read_conditions(message.afresh()))
-    if intent is Intent.NARROW and narrows and topic in _NARROWED_BY:
-        one = meant.clear and not message.says("conditions.among_the_cards")
+    among = message.says("conditions.among_the_cards")
+    if intent is Intent.NARROW and narrows and (among or topic in _NARROWED_BY):
+        one = meant.clear and not among
         return one and not {"mais", "menos", "ate"} & {*message.words}
     if intent is Intent.SEARCH:
         own = bool(TOPICS[topic].facts) or topic in ("price", "total", "child_price")
         if meant.named and not narrows:
             return own and finding.answers
+        if meant.keys and meant.clear and not among:  # "a Rota do Malbec tem acessibilidade?"
+            return own
         return (
             not (reading.values.product or (narrows and topic in _NARROWED_BY))
             and finding.basis is Basis.FAQ

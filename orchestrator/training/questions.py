@@ -17,8 +17,9 @@ _ACTS = {
     **dict.fromkeys(("cancellation", "refund_time"), Act.CANCELLATION),
 }
 # Out of context, these could as well be requests, or problems with a purchase.
-_NOT_ONLY_QUESTIONS = frozenset(
-    ["airport", "lodging", "flights", "custom", "availability", "private", "discount", "group_discount", "partners", "invoice", "lost_items", "privacy", "contact", "how_to_book", "about"]
+_NOT_ONLY_QUESTIONS = (
+    *("airport", "lodging", "flights", "custom", "availability", "private", "discount", "about"),
+    *("group_discount", "partners", "invoice", "lost_items", "privacy", "contact", "how_to_book"),
 )
 
 

@@ -40,14 +40,14 @@ def only(name, destination="Roma", description=""):
         ("mergulio", ["cancum"], "CUN-03 CUN-02"),
         ("traslado do aeroporto pro hotel", ["lisbao", "Capadocia"], "LIS-08 CAP-05"),
         ("trilhas", ["rio de janeiro - RJ"], "RIO-05"),
-        ("museu ou show", ["Madrid"], "MAD-01 MAD-02"),
+        ("museu ou show", ["Madrid"], "MAD-02 MAD-01"),
         ("um jantar romântico e legal", ["Paris França"], "PAR-03"),
         ("passeio barato", ["Porto"], "OPO-03 OPO-04 OPO-01 OPO-02"),
         ("cataratas sem guia", ["Foz"], "IGU-02"),
         ("ingresso sem fila", ["Roma"], "ROM-03 ROM-02 ROM-01"),
         ("casa de fado", ["Lisboa"], "LIS-02"),
         ("santuário de Fátima", ["Lisboa"], "LIS-09"),
-        ("casa de Lisboa", ["Lisboa"], ""),
+        ("cassino de Lisboa", ["Lisboa"], ""),
         ("transfer", ["Londres"], ""),
         ("hotel", ["Paris"], ""),
         ("passeio de balão", [], ""),
@@ -252,10 +252,11 @@ async def test_a_description_counts_only_when_no_name_fits():
     assert await fits(None, "Panteão", catalog=LocalCatalog([bus])) == "bus"
 
 
-async def test_a_sight_given_as_the_destination_lets_the_description_count():
+async def test_a_sight_in_the_name_stands_for_a_destination():
     catalog = only("Parrachos de Maracajaú", "Natal", "Nos corais, com mergulho.")
     assert await fits("mergulho", "Maracajaú", catalog=catalog)
-    assert not await fits("mergulho", "Natal", catalog=catalog)
+    assert await fits("mergulho", "Natal", catalog=catalog)
+    assert not await fits("mergulho", "Pipa", catalog=catalog)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from functools import cache
 
 from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog
 from orchestrator.wording import phrase
+from orchestrator.shopping.shop import Shop
 from states.events import Action, ButtonPressed, CustomerWrote, Login
 from tests.support.core import M1_DIALOGUE, environ_for
 from tests.support.store import sql, transcript
@@ -68,7 +69,8 @@ class _KeptOpen:
 def sample_site(remote=False):
     """For `Parts.site`, read once. If `remote`, the runner takes each use for an outside call."""
     settings = CatalogSettings.load(environ_for("."))
-    return _KeptOpen(open_catalog(settings), remote), _KeptOpen(open_accounts(settings), remote)
+    shop = Shop(_KeptOpen(open_catalog(settings), remote))
+    return shop, _KeptOpen(open_accounts(settings), remote)
 
 
 async def hand_off(chat):

@@ -9,6 +9,7 @@ from orchestrator.catalog.sources import CatalogSettings, open_catalog
 from orchestrator.channels.a2a.context import kept_by
 from orchestrator.channels.a2a.conversations import conversation_id
 from orchestrator.runner.runner import MOST_WAITING
+from orchestrator.shopping.shop import Shop
 from orchestrator.store.records import StoreUnavailable
 from states.slots import AccountType, Source
 from tests.support.core import environ_for, simulated_org
@@ -102,7 +103,7 @@ async def test_a_failed_search_is_not_no_product_and_tells_no_cause(tmp_path):
     catalog = GatedCatalog(tmp_path)
     catalog.open.set()
     catalog.broken = True
-    async with calling(tmp_path, site=(catalog, None)) as agent:
+    async with calling(tmp_path, site=(Shop(catalog), None)) as agent:
         reply = await agent.say()
         assert data_of(reply)["status"] == "search_failed"
         assert "hunter2" not in json.dumps(reply)
@@ -288,7 +289,7 @@ async def test_messages_that_arrive_together_each_get_their_own_answer(agent):
 
 async def test_a_flooded_context_is_told_to_wait(tmp_path):
     catalog = GatedCatalog(tmp_path)
-    async with calling(tmp_path, site=(catalog, None)) as agent:
+    async with calling(tmp_path, site=(Shop(catalog), None)) as agent:
         bodies = [
             rpc("SendMessage", message=message(contextId="c")) for _ in range(MOST_WAITING + 2)
         ]
