@@ -1,5 +1,6 @@
 """Putting Trip's replies into words, from `prompts/wording.toml`."""
 
+import re
 from typing import Any
 from urllib.parse import quote
 
@@ -104,9 +105,17 @@ def _rejection(rejection: Rejection) -> str:
     return text.format(label=TEXT["labels"].get(rejection.slot, rejection.slot))
 
 
+# Words that would not read as the object of "Não encontrei": a verb, "aquele...", a long stretch.
+_DESCRIBES = re.compile(
+    r"(?i)(?!(tour|jantar|transfer|bar|mar|guiar)\b)(\w*[aei]r|d?aquel\w+)\b|(\S+ ){7}"
+)
+
+
 def _wanted(conversation: Conversation) -> str:
     query, slots = conversation.query or Query(), conversation.slots
     what = query.terms or phrase("anything")
+    if _DESCRIBES.match(what):
+        what = phrase("something_like_it")
     if not query.destinations:
         return what
     if query.destinations == (slots.destination,) and slots.destination_preposition:

@@ -50,6 +50,12 @@ class Locator:
         names = [each[0] for each in map(parts, destinations[:MOST_DESTINATIONS]) if each]
         return bool(names) and all(self._key(name) not in self._index.places for name in names)
 
+    def no_place(self, destinations: Sequence[str]) -> bool:
+        """Whether there are some, and none is a place that Trip knows."""
+        known, names = gazetteer(), [*filter(None, map(spelling, destinations[:MOST_DESTINATIONS]))]
+        listed = (self._key(name) or name in known.named or name in known.towns for name in names)
+        return bool(names) and not any(listed)
+
     def place(self, key: str) -> Expression:
         """A destination or, failing that, the stop of a day trip."""
         return token(Field.PLACE if key in self._index.places else Field.VISITS, key)

@@ -11,7 +11,9 @@ _ENDING = re.compile(
     r"(?<=...)(z?inh[oa]|[aei]ndo|[ai]d[oa]|[aei]mos|[ae]ram|aria|eir[oa]|[aei]r|[ae]m|ei|ou|[aeo])$"
 )
 # Verbs and adjectives say what is done with a thing, or what it is like.
-_SAYS_HOW = re.compile(r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel)$")
+_SAYS_HOW = re.compile(
+    r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel|[aiv]am|[^d]am|iu)$"
+)
 _DENIALS = frozenset(("sem", "nao", "nem", "exceto", "menos", "odeio", "detesto"))
 
 
@@ -42,7 +44,7 @@ def _stems(phrase: str) -> str:
 class Meanings:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.chatter = frozenset(map(_stems, listed(data["chatter"])))
-        self._scenery = frozenset(map(_stems, listed(data["scenery"])))
+        self._scenery = {re.sub("a$", "o", _stems(word)) for word in listed(data["scenery"])}
         self._evokes: dict[str, str] = {}
         for said, meant in data["evokes"].items():
             for phrase in map(_stems, listed(said)):
@@ -52,6 +54,9 @@ class Meanings:
 
     def knows(self, word: str) -> bool:
         return any(stem(word) in known for known in (self.chatter, self._scenery, self._evokes))
+
+    def is_scenery(self, key: str) -> bool:
+        return re.sub("a$", "o", key) in self._scenery
 
     def ideas(self, words: Sequence[str]) -> list[Idea]:
         stems, ideas, at = list(map(stem, words)), list[Idea](), 0
@@ -74,7 +79,7 @@ class Meanings:
                 known = phrase if phrase in self._evokes else related
                 decisive = sense.role is Role.KIND or (
                     sense.role is Role.OTHER
-                    and not (phrase in self._scenery or _SAYS_HOW.search(phrase))
+                    and not (self.is_scenery(phrase) or _SAYS_HOW.search(phrase))
                 )
                 ideas.append(Idea(sense.key, sense.role, self._keys(known), decisive))
             at += size

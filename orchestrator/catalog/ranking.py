@@ -29,6 +29,7 @@ _SHOWS = 0.45  # from this strength on, the product has that thing
 _PLAINLY = 0.6
 _IN_THE_NAME = 0.75
 _SHORT_NAME = 2
+_A_STORY = 5  # words
 _SOFT = 0.35
 _IN_TERMS = 1.4
 _NEAR_THE_BEST = 0.7
@@ -56,6 +57,9 @@ class Ranking:
         rest = meanings().ideas(locator.mended(locator.without_places(split(words))))
         ideas = list(dict.fromkeys((*own, *rest)))[:MOST_IDEAS]
         self._matches = [self._match(idea, idea in own) for idea in ideas]
+        # "Ver como fazem o vidro" has words that no product needs to hold.
+        opens_with_it = any(idea.decisive for idea in meanings().ideas(split(terms)[:1]))
+        self._tells_a_story = len(split(terms)) >= _A_STORY and not opens_with_it
         self.scores: Scores = np.zeros(index.size)
         for match in self._matches:
             self.scores += match.weight * match.strengths
@@ -64,6 +68,12 @@ class Ranking:
     def describes(self) -> bool:
         """Whether the words say anything about a product."""
         return any(match.idea.evokes or match.idea.role is not Role.SOFT for match in self._matches)
+
+    @property
+    def only_describes(self) -> bool:
+        """As "especial no mar" does: no product can lack it."""
+        own = [match.idea for match in self._matches if match.in_terms]
+        return bool(own) and all(meanings().is_scenery(i.key) or i.role is Role.SOFT for i in own)
 
     def fits(self, among: Mask, *, strongly: bool = False) -> Mask:
         """The best of the products that have the main thing.
@@ -77,21 +87,30 @@ class Ranking:
             telling = [match for match in telling if match not in along]
             # A tour that only passes a sight sells no ticket to it.
             among = among & (self._count(along) + self._count(telling, _IN_THE_NAME) >= 1)
-        decisive = [match for match in telling if match.idea.decisive]
-        named = [match for match in decisive if match.in_terms]
-        shown = self._count(telling)
-        enough = (shown >= 2) | (self._count(telling, _PLAINLY) >= 1 + strongly)
-        if 0 < len(named) <= _SHORT_NAME:
-            makes_up = (self._count(named) >= 1) & (shown - self._count(named) >= 1) | (shown >= 3)
-            enough = (self._count(named) == len(named)) | makes_up
-        elif kinds := [match for match in named or decisive if match.idea.role is Role.KIND]:
-            enough = (kinds[0].strengths >= _SHOWS) & (shown > strongly) | (shown >= 2 + strongly)
+        supported = (self._count(telling, _PLAINLY) >= 1) | (self._count(self._matches) >= 2)
+        enough = self._has_the_main_thing(telling, strongly)
         head = next((match for match in self._matches[:1] if match in telling), None)
-        if head and head.in_terms and head.idea.role is Role.KIND:
+        if head and head.in_terms and head.idea.role is Role.KIND and not self._tells_a_story:
             # Nothing makes up for "jantar" in "jantar no Louvre".
             enough &= head.strengths >= _SHOWS
-        supported = (self._count(telling, _PLAINLY) >= 1) | (self._count(self._matches) >= 2)
         return self.best(among & enough & supported)
+
+    def _has_the_main_thing(self, telling: Sequence[Match], strongly: bool) -> Mask:
+        decisive = [match for match in telling if match.idea.decisive]
+        named = [match for match in decisive if match.in_terms]
+        shown, has = self._count(telling), self._count(named)
+        kinds = [match for match in named or decisive if match.idea.role is Role.KIND]
+        if 0 < len(named) <= _SHORT_NAME and (kinds or not self._tells_a_story):
+            enough: Mask = (has == len(named)) | (has >= 1) & (shown > has) | (shown >= 3)
+            # A proper name is enough, whatever it is called: "a estátua do Redentor".
+            if self._tells_a_story or all(m.idea.key in vocabulary().labels for m in kinds):
+                proper = [match for match in named[1:] if match.idea.role is Role.OTHER]
+                enough |= self._count(proper, _PLAINLY) >= 1
+            return enough
+        if kinds:
+            return (kinds[0].strengths >= _SHOWS) & (shown > strongly) | (shown >= 2 + strongly)
+        in_a_name = self._count(telling, 1.0) >= 1
+        return (shown >= 2) | in_a_name | (self._count(telling, _PLAINLY) >= 1 + strongly)
 
     def best(self, among: Mask) -> Mask:
         best: Mask = among & (

@@ -66,16 +66,19 @@ class RemoteCatalog(_Endpoint):
     async def search(self, query: Query) -> Matches:
         """The site says what fits. Trip applies the conditions, to the site's first products."""
         if not query.conditions:
-            return await self._ask(query)
-        found = await self._ask(replace(query, offset=0, limit=MOST_NARROWED))
-        fits = found.fits
-        while found.more and len(fits) < MOST_NARROWED:  # the site keeps its pages short
-            found = await self._ask(replace(query, offset=len(fits), limit=MOST_NARROWED))
-            new = tuple(product for product in found.fits if product not in fits)
-            fits, found = fits + new, found if new else Matches()
+            found, _ = await self._ask(query)
+            return replace(found, more=found.more and bool(found.fits))
+        fits: dict[str, Product] = {}
+        offset = 0
+        while offset < MOST_NARROWED:  # the site may keep its pages short
+            found, rows = await self._ask(replace(query, offset=offset, limit=MOST_NARROWED))
+            new = {product.id: product for product in found.fits if product.id not in fits}
+            fits, offset = fits | new, offset + rows
+            if not found.more or (found.fits and not new):  # or it ignores the offset
+                break
         if not fits:
             return Matches(alternatives=found.alternatives[: query.limit])
-        return LocalCatalog(fits).narrowed(query)
+        return LocalCatalog(fits.values()).narrowed(query)
 
     def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
         return ()
@@ -86,17 +89,24 @@ class RemoteCatalog(_Endpoint):
         terms = [
             word for word in split(words) if ideas & {s.key for s in vocabulary().senses([word])}
         ]
-        found = await self._ask(Query(" ".join(terms), limit=count)) if terms else Matches()
+        found = await self.search(Query(" ".join(terms), limit=count)) if terms else Matches()
         return found.fits or found.alternatives
 
     async def in_full(self, products: Sequence[Product]) -> Sequence[Product]:
-        """One that another worker showed is searched for by its name."""
-        unknown = (product for product in products if product.id not in self._latest)
-        queries = (Query(each.name, (each.destination,), limit=MOST_REMEMBERED) for each in unknown)
-        await asyncio.gather(*map(self._ask, queries))
-        return [self._latest.get(product.id, product) for product in products]
+        """Less those that the site no longer has."""
+        return list(filter(None, await asyncio.gather(*map(self._in_full, products))))
 
-    async def _ask(self, query: Query) -> Matches:
+    async def _in_full(self, product: Product) -> Product | None:
+        """One that another worker showed, perhaps at a newer price, is searched for by name."""
+        kept = self._latest.get(product.id)
+        if kept and kept.in_brief() == product.in_brief():
+            return kept
+        query = Query(product.name, (product.destination,), limit=MOST_REMEMBERED)
+        found = await self.search(query)
+        return next((p for p in found.fits + found.alternatives if p.id == product.id), None)
+
+    async def _ask(self, query: Query) -> tuple[Matches, int]:
+        """Also how many rows the page had, on sale or not."""
         reply = await self._post({name: getattr(query, name) for name in _SENT})
         fits = _products(reply.get("fits"), "fits")
         alternatives = () if fits else _products(reply.get("alternatives") or [], "alternatives")
@@ -105,8 +115,9 @@ class RemoteCatalog(_Endpoint):
             self._latest[product.id] = product
         for oldest in list(islice(self._latest, max(0, len(self._latest) - _MOST_KEPT))):
             del self._latest[oldest]
-        more = bool(fits) and (reply.get("more") is True or len(fits) > query.limit)
-        return Matches(fits[: query.limit], alternatives[: query.limit], more)
+        rows = len(reply["fits"])
+        more = bool(rows) and (reply.get("more") is True or len(fits) > query.limit)
+        return Matches(fits[: query.limit], alternatives[: query.limit], more), rows
 
 
 def _products(rows: Any, field: str) -> tuple[Product, ...]:

@@ -51,6 +51,11 @@ class LocalCatalog:
                 near = found.fits
             if elsewhere := bool(near.any()):
                 found = anywhere._replace(fits=near)
+        looks_again = not found.fits.any() and query.picked is None
+        if looks_again and self._locator.no_place(query.destinations):
+            # The reader took one of the request's words for a place: "o morro arco-íris".
+            found = self._find(Query(words=query.words, only_if_plain=True))
+            elsewhere = bool(found.fits.any())
         if not found.fits.any():
             return Matches(alternatives=self._top(found.around, found.scores, query.limit))
         others = [self._find(replace(query, terms=t, words="", picked=None)) for t in query.also]
@@ -92,7 +97,7 @@ class LocalCatalog:
         sights = [all_of(*wish.sight) for wish in wishes if wish.sight]
         if query.picked is not None:
             return self._picked(query.picked, there if where else ~there, scores)
-        if not any(wish.required for wish in wishes):
+        if ranking.only_describes or not any(wish.required for wish in wishes):
             described = ranking.fits(there & ranking.describes, strongly=query.only_if_plain)
             if (
                 where or query.conditions or not (terms or query.words)

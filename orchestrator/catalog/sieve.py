@@ -21,7 +21,7 @@ _COMPARE = {Bound.AT_MOST: le, Bound.UNDER: lt, Bound.AT_LEAST: ge, Bound.OVER: 
 _FLAGS = (*traits.DAY_PARTS, *traits.WEEKDAYS, *traits.LANGUAGES, "accessible")
 _BITS = {flag: 1 << at for at, flag in enumerate(_FLAGS)}
 _SPOKEN = re.compile(
-    r"(?<!sem )\b(?:guia|visita|tour|audioguia)[a-z ]{0,20} em ((?:\w+(?:, | e | ou )?){1,4})"
+    r"\b(?:guia|visita|tour|audioguia)[a-z ]{0,20} em ((?:\w+(?:, | e | ou )?){1,4})"
 )
 _UNKNOWN = (np.nan, np.nan)
 
@@ -41,7 +41,9 @@ def _flags(product: Product) -> int:
     if not facts.times:
         parts = traits.named_day_parts(fold(f"{product.name} {product.type} {facts.tags}"))
     if not facts.languages and " em " in product.description:
-        spoken = traits.languages(" ".join(_SPOKEN.findall(fold(product.description))))
+        sentences = filter(_SPOKEN.search, fold(product.description).split(". "))
+        said = _SPOKEN.findall(";".join(map(traits.affirmed, sentences)))
+        spoken = traits.languages(", ".join(said))
     accessible = ("accessible",) if traits.is_accessible(facts.accessibility) else ()
     return sum(_BITS[flag] for flag in (*parts, *traits.weekdays(facts.days), *spoken, *accessible))
 
@@ -68,15 +70,22 @@ class Sieve:
     def sift(self, among: Mask, conditions: Collection[Condition]) -> Sifted:
         if not (conditions and among.any()):
             return Sifted(among)
-        currency, others = self._currency(among, conditions)
-        meets = {each: among & self._meets(each, currency) for each in conditions}
+        priced = [c for c in conditions if c.aspect is Aspect.PRICE or c.word in _BY_PRICE]
+        meets = {c: among & self._meets(c, "") for c in conditions if c not in priced}
+        # The currency is chosen among the products that the other conditions leave.
+        suitable = reduce(and_, meets.values(), among)
+        currency, others = self._currency(suitable if suitable.any() else among, priced)
+        meets |= {each: among & self._meets(each, currency) for each in priced}
         left = reduce(and_, meets.values())
         unmet: tuple[Condition, ...] = ()
         if not left.any():
+            alone = tuple(each for each in conditions if not meets[each].any())
+            limits = tuple(each for each in conditions if each.aspect is not Aspect.ORDER)
+            if reduce(and_, (meets[each] for each in limits), among).any():
+                # What meets the limits lacks the price or the duration to be sorted by.
+                alone = tuple(each for each in conditions if each not in limits)
             # If each is met by some product, the newest is the one too many.
-            alone = tuple(each for each, mask in meets.items() if not mask.any())
-            limits = [each for each in conditions if each.aspect is not Aspect.ORDER]
-            unmet = alone or tuple(limits or conditions)
+            unmet = alone or limits
             left = reduce(and_, (meets[c] for c in meets if c not in (alone or unmet[-1:])), among)
         orders = (each.word for each in conditions if each.aspect is Aspect.ORDER)
         near = (
@@ -84,12 +93,13 @@ class Sieve:
             for each in unmet
             if each.aspect is Aspect.PRICE and not others
         )
-        order = self._order(next(orders, "") or next(near, ""))
-        return Sifted(left if left.any() else among, unmet, order, currency, others)
+        word, left = next(orders, "") or next(near, ""), left if left.any() else among
+        mixed = sum((mask & left).any() for mask in self._currencies.values()) > 1
+        order = None if mixed and word in _BY_PRICE else self._order(word)
+        return Sifted(left, unmet, order, currency, others)
 
-    def _currency(self, among: Mask, conditions: Collection[Condition]) -> tuple[str, bool]:
+    def _currency(self, among: Mask, priced: Collection[Condition]) -> tuple[str, bool]:
         """The one that the customer named; else reais, if any price is; else the commonest."""
-        priced = [c for c in conditions if c.aspect is Aspect.PRICE or c.word in _BY_PRICE]
         if not priced:
             return "", False
         counts = {code: int((mask & among).sum()) for code, mask in self._currencies.items()}
@@ -99,6 +109,7 @@ class Sieve:
 
     def _meets(self, condition: Condition, currency: str) -> Mask:
         compare, amount = _COMPARE[condition.bound], float(condition.amount or 0)
+        currency = condition.word or currency if condition.aspect is Aspect.PRICE else currency
         in_currency = self._currencies.get(currency, np.zeros(len(self._prices), dtype=bool))
         meets: Mask
         match condition.aspect:
@@ -130,7 +141,9 @@ class Sieve:
         """A group's price cannot be compared with one person's, so those come last."""
         if not word:
             return None
-        column = self._prices if word in _BY_PRICE else self._longest
+        column = self._prices
+        if word not in _BY_PRICE:  # "a partir de 2h" sorts as 2 hours
+            column = np.where(np.isinf(self._longest), self._shortest, self._longest)
         order = np.nan_to_num(-column if word in ("cheapest", "shortest") else column, nan=-1e14)
         return order - 1e13 * self._per_group if word in _BY_PRICE else order
 

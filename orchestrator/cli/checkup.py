@@ -13,8 +13,9 @@ from pydantic import ValidationError
 from orchestrator import app, server  # noqa: F401 - each defines settings groups
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.accounts import read_accounts
+from orchestrator.catalog.faq_file import read_faq
 from orchestrator.catalog.products import read_catalog
-from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog
+from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog, read_entries
 from orchestrator.catalog.tables import Problem
 from orchestrator.channels.logins import SAFE_SECRET_BYTES, Logins
 from orchestrator.cli.stored import NotPrepared, setting, stored_database
@@ -70,7 +71,13 @@ async def check_all(environ: Environ) -> AsyncIterator[Check]:
     settings = list(_settings(environ))
     for check in (*settings, _database(environ)):
         yield check
-    parts = {"catalogue": _catalog, "accounts": _accounts, "model": _model, "hand-off": _handoff}
+    parts = {
+        "catalogue": _catalog,
+        "faq": _faq,
+        "accounts": _accounts,
+        "model": _model,
+        "hand-off": _handoff,
+    }
     for name, checks in parts.items():
         try:
             async for check in checks(environ):
@@ -156,6 +163,16 @@ async def _catalog(environ: Environ) -> AsyncIterator[Check]:
     else:
         file = read_catalog(Path(settings.catalog).expanduser())  # noqa: ASYNC240
         yield _file("catalogue", len(file.products), file.problems)
+
+
+async def _faq(environ: Environ) -> AsyncIterator[Check]:
+    settings = CatalogSettings.load(environ)
+    if settings.faq is None:
+        yield Check(Status.SKIPPED, "faq", "TRIP_FAQ is unset: only products' facts are answered")
+        return
+    read_entries(settings)  # refuses what the server would refuse
+    file = read_faq(Path(settings.faq).expanduser())  # noqa: ASYNC240
+    yield _file("faq", len(file.entries), file.problems)
 
 
 async def _accounts(environ: Environ) -> AsyncIterator[Check]:

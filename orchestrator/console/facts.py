@@ -81,6 +81,7 @@ class Facts:
             case fx.Search(query):
                 yield "For", self.text(query.terms)
                 yield "In", self.text(", ".join(query.destinations))
+                yield "Conditions", ", ".join(each.aspect for each in query.conditions)
             case fx.MakeProposal(products=products):
                 yield "Products", _names(products)
             case fx.OpenSession(envelope, line):
@@ -97,6 +98,7 @@ class Facts:
         yield "Intent", f"{reading.intent} (by {reading.source})"
         for name, text in self.slots(reading.values):
             yield name, f"{text} (by {'model' if name in reading.from_model else reading.source})"
+        yield "Answer from", reading.finding.basis if reading.finding else ""
         yield "Plan", reading.plan or ""
         yield "Adds", ", ".join(reading.add)
         yield "Removes", ", ".join(reading.remove)

@@ -110,7 +110,7 @@ class Fakes:
         keep = (*keep, *places)
         self._made: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._keep = ORDINARY | set(_WORD.findall(fold(" ".join(keep))))
-        names = [_WORD.findall(fold(p.name)) for p in people if p.name]
+        names = [_WORD.findall(fold(name)) for p in people for name in (p.name, p.client) if name]
         self._known = {word for name in names for word in name} - PARTICLES
         self._certain = self._known - self._keep | {name[0] for name in names if name}
         unknown = {word for word in _WORD.findall(fold(" ".join(strangers))) if len(word) > 2}

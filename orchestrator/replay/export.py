@@ -88,6 +88,9 @@ class _Export:
         turns = self._turns = history.turns
         found = [searched.matches for turn in turns for searched in turn.all(ev.Searched)]
         self._products = {p.id: p for each in found for p in (*each.fits, *each.alternatives)}
+        readings = (each.reading for turn in turns for each in turn.all(ev.Understood))
+        asked_about = (p for each in readings if each.finding for p in each.finding.about)
+        self._products = {p.id: p for p in asked_about} | self._products
         self._rules = Rules({product.destination for product in self._products.values()})
         keep = (f"{product.name} {product.destination}" for product in self._products.values())
         happened = (item for turn in turns for item in (turn.input, *turn.happened))
@@ -207,6 +210,8 @@ class _Export:
                         fits=[product.id for product in matches.fits],
                         alternatives=[product.id for product in matches.alternatives],
                         more=matches.more,
+                        elsewhere=matches.elsewhere,
+                        unmet=[each.aspect.value for each in matches.unmet],
                     ) or {"fits": []}
                 case _, ev.SearchFailed():
                     faults.append("catalog")
@@ -246,15 +251,22 @@ class _Export:
             known=fakes.slots(request.known),
             recent=tuple(replace(each, text=fakes.text(each.text)) for each in request.recent),
         )
+        wanted, finding = reading.wanted, reading.finding
         stored = replace(
             reading,
             values=fakes.slots(reading.values),
             unread=(),
             model_called=False,
             summary=reading.summary and fakes.text(reading.summary),
+            asked="",
+            pointers=None,
+            # Its words have lost the capitals by which a name is recognised.
+            wanted=wanted
+            and replace(wanted, terms=wanted.terms and fakes.text(wanted.terms), words=""),
+            finding=finding and replace(finding, question=fakes.text(finding.question)),
         )
         by_rules = self._rules.read(request, turn.day)
-        if replace(by_rules, unread=()) == stored:
+        if replace(by_rules, unread=(), asked="", wanted=stored.wanted) == stored:
             return {}
         return {"understood": _plain(stored)}
 
@@ -336,4 +348,5 @@ def _row(product: Product) -> Data:
         type=product.type,
         price=price,
         currency=product.currency,
+        url=product.url,
     )

@@ -18,6 +18,7 @@ from pydantic import (
 
 from orchestrator.clock import LOCAL_ZONE
 from orchestrator.demo.agentforce import Reply
+from states.conditions import Aspect
 from states.conversation import Cause, Channel
 from states.events import Action, Caller
 from states.handoff import ErrorCode, Moment, Reason, Status
@@ -173,6 +174,8 @@ class Found(Section):
     fits: OneOrMore[Text] = []
     alternatives: OneOrMore[Text] = []
     more: bool = False
+    elsewhere: bool = False
+    unmet: OneOrMore[Aspect] = []
 
 
 class ExpectedLead(Section):

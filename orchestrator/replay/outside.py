@@ -92,6 +92,8 @@ class WatchedSite:
         return self._site.catalog.destinations
 
     async def search(self, query: Query) -> Matches:
+        if query.only_if_plain:  # part of reading the message
+            return await self._site.catalog.search(query)
         self._call("search", "catalog")
         found, products = self._outside.step.search, self._site.products
         if found is None:
@@ -101,6 +103,8 @@ class WatchedSite:
             tuple(products[id] for id in found.fits),
             tuple(products[id] for id in found.alternatives),
             found.more,
+            found.elsewhere,
+            tuple(each for each in query.conditions if each.aspect in found.unmet),
         )
 
     def places_in(self, words: Sequence[str]) -> tuple[str, ...]:

@@ -70,7 +70,8 @@ async def _with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) 
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         return replace(reading, finding=Finding(Basis.FAQ, (entry.answer,)) if entry else None)
     finding = answer(await inquirer.question())
-    if finding.basis is Basis.WHICH_PRODUCT and not (browsing and only_asks):
+    may_ask_which = browsing and reading.intent is Intent.SIDE_QUESTION
+    if finding.basis is Basis.WHICH_PRODUCT and not may_ask_which:
         finding = Finding()  # Trip has a question of its own to put
     # An agency's doubt that the FAQ settles is no pending issue.
     settled = only_asks and finding.basis is Basis.FAQ

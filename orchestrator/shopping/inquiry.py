@@ -115,8 +115,8 @@ class Inquirer:
             topic in ("price", "total", "child_price") or asking.says("conditions.to_buy")
         ):
             return False
-        own = [word for word in message.words if word not in _POINTING and word.isalpha()]
-        if left or not (counts or meant.named) or (meant.named and _asks_anew(own)):
+        anew = meant.named and message.says("conditions.asks_anew")
+        if left or anew or not (counts or meant.named):
             return False
         self._text, self._asking = earlier, asking
         self.chances = {"total": 1.0} if counts else topics_of(asking.words)
@@ -224,7 +224,3 @@ _POINTING = (
     | VAGUE
     | {"primeiro", "primeira", "segundo", "terceiro", "terceira", "quarto", "ultimo", "ultima"}
 )
-
-
-def _asks_anew(words: list[str]) -> bool:
-    return not {"custa", "dura", "inclui", "sai", "valor", "preco"}.isdisjoint(words)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from orchestrator.catalog.meanings import meanings, root
 from orchestrator.catalog.spelling import Speller, mend
 from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.products_named import POINTERS, by_position
 from orchestrator.understanding.rules.spelling import KNOWN
 from states.effects import Understand
@@ -50,6 +51,9 @@ def mentions(
     if (found := _by_name(words, pool, near, asked)).products:
         return found
     focus = tuple(product for product in pool if product.id in request.focus)
+    if not OPEN_ASKS.issuperset(request.asks):
+        # In a hand-off, the cards were alternatives to what the customer wants.
+        return Mentions(request.chosen, clear=len(request.chosen) == 1)
     both = any(a in ("os", "dos", "as") and b == "2" for a, b in pairwise(words))
     if both or not _ALL.isdisjoint(words):
         return Mentions(

@@ -26,6 +26,11 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
         conditions = read_conditions(message_of(tidy(reading.pointers.conditions), ()))
     conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
+    if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:
+        terms, conditions = "transfer", [c for c in conditions if c.aspect not in _OF_THE_TRIP]
+        reading = replace(
+            reading, values=replace(values, product=terms, services=(Service.TRANSFER,))
+        )
     if values.product and not terms:  # "passeio mais barato" names no product
         reading = replace(reading, values=replace(values, product=None))
     earlier = reading.wanted or Wanted()
@@ -54,6 +59,12 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     if intent is Intent.NARROW:  # "algum com piscina?"
         return replace(reading, intent=Intent.SEARCH, wanted=wanted)
     return replace(reading, wanted=wanted) if intent is Intent.SEARCH else reading
+
+
+def wants_a_transfer(message: Message) -> bool:
+    """As in "preciso de alguém que me leve até o hotel", which never names one."""
+    anew = message.afresh()
+    return anew.says("conditions.a_ride") and anew.says("conditions.to_or_from")
 
 
 def _denies_them(message: Message) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from orchestrator.catalog.price_headers import AGES
 from orchestrator.money import child_fare, cost, format_money, groups
 from orchestrator.recap import listed
 from orchestrator.shopping.words import TEXT, cell, counted
 from states.products import Product
 
 _TEXT = TEXT["totals"]
-_UP_TO = re.compile(r"(\d\d?) ?anos")
 
 
 class Party(NamedTuple):
@@ -39,8 +39,11 @@ def quote(products: Sequence[Product], party: Party | None, *, together: bool) -
 
 def _as_priced(product: Product, party: Party) -> Party:
     """A child who is older than the catalogue's "(4 a 10 anos)" pays as an adult."""
-    band = _UP_TO.findall(product.facts.child_price)
-    older = sum(age > max(map(int, band)) for age in party.ages) if band else 0
+    limits = [
+        int(re.findall(r"\d+", band[0])[-1]) - band[0].lower().startswith(("menores", "under"))
+        for band in AGES.finditer(product.facts.child_price)
+    ]
+    older = sum(age > max(limits) for age in party.ages) if limits else 0
     older = min(older, party.children)
     return party._replace(adults=party.adults + older, children=party.children - older)
 

@@ -11,7 +11,7 @@ from states.conditions import Aspect
 from states.findings import Basis
 from states.products import Query
 from states.reading import Intent, Reading, Topic
-from states.slots import Slots
+from states.slots import Ask, Slots
 
 ABOUT_TRIP = (Topic.WHO_ARE_YOU, Topic.WHY_MY_DATA, Topic.MAY_I_ASK, Topic.UPSET)
 HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
@@ -28,6 +28,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
             return _as_a_question(reading, Topic.AFTER_SALES)
         if intent is Intent.CANCEL:
             return reading
+    if _buys_outright(reading, inquirer):
+        return replace(reading, intent=Intent.BOOK, add=())
     if await inquirer.goes_on_asking():
         return Reading(Intent.BOOK if inquirer.was_buying else Intent.SIDE_QUESTION)
     if reading.pointers:  # the model saw the shop's products and questions
@@ -48,6 +50,14 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if intent in _SAYS_LITTLE and not reading.corrects and await inquirer.describes_a_product():
         return _as_a_search(reading)
     return reading
+
+
+def _buys_outright(reading: Reading, inquirer: Inquirer) -> bool:
+    """With no selection under way, "quero reservar a lancha" does not start one."""
+    request = inquirer.request
+    choosing = request.chosen or Ask.PRODUCTS in request.asks or reading.remove
+    picks = reading.intent is Intent.PICK and not choosing
+    return picks and inquirer.message.says("conditions.to_buy")
 
 
 def _as_a_question(reading: Reading, topic: Topic) -> Reading:
@@ -92,6 +102,7 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     ):
         return False
     asks = reading.also_asks or "?" in message.words or message.says("conditions.asking")
+    asks = asks or (intent is Intent.INFORM and message.says("conditions.the_price"))
     if not (asks or intent is Intent.UNKNOWN) or (reading.wanted and reading.wanted.lifted):
         return False
     question = await inquirer.question()
@@ -102,19 +113,23 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
         return not reading.corrects and not (reading.values.places or reading.values.product)
     if chance < _SURE_TOPIC or topic in _ON_SALE:
         return False
+    if intent is Intent.SHOW_PLAN:
+        return topic in ("price", "total")
     narrows = bool(read_conditions(message.afresh()))
     among = message.says("conditions.among_the_cards")
     if intent is Intent.NARROW and narrows and (among or topic in _NARROWED_BY):
         one = meant.clear and not among
         return one and not {"mais", "menos", "ate"} & {*message.words}
+    if intent is Intent.NOTE and narrows and "?" not in message.words:
+        return False
     if intent is Intent.SEARCH:
         own = bool(TOPICS[topic].facts) or topic in ("price", "total", "child_price")
         if meant.named and not narrows:
             return own and finding.answers
         if meant.keys and meant.clear and not among:  # "a Rota do Malbec tem acessibilidade?"
             return own
-        return (
-            not (reading.values.product or (narrows and topic in _NARROWED_BY))
-            and finding.basis is Basis.FAQ
-        )
+        narrows = narrows and (topic in _NARROWED_BY or bool(reading.values.places))
+        if reading.values.product or narrows or message.says("conditions.what_to_do"):
+            return False
+        return finding.basis is Basis.FAQ or (chance >= 0.9 and "?" in message.words and not among)
     return True

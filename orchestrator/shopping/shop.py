@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from orchestrator.catalog import Catalog
 from orchestrator.catalog.sources import CatalogSettings, local_path, open_catalog, read_entries
@@ -15,12 +16,12 @@ from orchestrator.understanding.rules import Rules
 log = logging.getLogger(__name__)
 
 RELOAD_SECONDS = 2
-_Stamp = tuple[int, int, int] | None
+_Stamp = tuple[int, ...] | None
 
 
 class _Watched:
-    def __init__(self, path: Path, load: Callable[[], None]) -> None:
-        self._path, self.load = path, load
+    def __init__(self, path: Path, read: Callable[[], Any], keep: Callable[[Any], None]) -> None:
+        self._path, self._read, self._keep = path, read, keep
         self._loaded = self._seen = self._stamp()
 
     def _stamp(self) -> _Stamp:
@@ -28,7 +29,8 @@ class _Watched:
             status = self._path.stat()
         except OSError:
             return None
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        # ctime also moves on a chmod, and on a copy that keeps the file's date.
+        return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
     def has_changed(self) -> bool:
         """Once for each change, and only when it has stood still, so never half written."""
@@ -36,6 +38,12 @@ class _Watched:
         if changed := self._loaded != self._seen == before:
             self._loaded = self._seen
         return changed
+
+    def load(self) -> None:
+        """A file that was written to during the reading waits until it stands still again."""
+        data = self._read()
+        if self._stamp() == self._loaded:
+            self._keep(data)
 
 
 @dataclass
@@ -60,17 +68,23 @@ class Shop:
 
 
 def open_shop(settings: CatalogSettings) -> Shop:
-    def load_catalog() -> None:
-        shop.catalog = open_catalog(settings)
-        shop.rules.know_places(shop.catalog.destinations)
+    def read_faq() -> Faq:
+        return Faq(read_entries(settings))
+
+    def keep_catalog(catalog: Catalog) -> None:
+        shop.catalog = catalog
+        shop.rules.know_places(catalog.destinations)
         log.info("Reloaded", extra={"setting": "TRIP_CATALOG"})
 
-    def load_faq() -> None:
-        shop.faq = Faq(read_entries(settings))
+    def keep_faq(faq: Faq) -> None:
+        shop.faq = faq
         log.info("Reloaded", extra={"setting": "TRIP_FAQ"})
 
     # Stamped before the first reading, so that a change during it is not missed.
-    files = ((local_path(settings.catalog), load_catalog), (local_path(settings.faq), load_faq))
-    watched = [_Watched(path, load) for path, load in files if path]
-    shop = Shop(open_catalog(settings), Faq(read_entries(settings)), watched)
+    watched = []
+    if path := local_path(settings.catalog):
+        watched.append(_Watched(path, lambda: open_catalog(settings), keep_catalog))
+    if path := local_path(settings.faq):
+        watched.append(_Watched(path, read_faq, keep_faq))
+    shop = Shop(open_catalog(settings), read_faq(), watched)
     return shop

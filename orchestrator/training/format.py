@@ -29,6 +29,7 @@ class Said(NamedTuple):
 class Example(NamedTuple):
     context: Context | None  # None: the same after every question
     parts: tuple[Said, ...]
+    whole: bool = False  # labelled as a whole, so it says nothing of cuts or marks
 
     @property
     def text(self) -> str:
@@ -44,7 +45,7 @@ def read_examples(folder: Path = FOLDER) -> Iterator[Example]:
                 if line.startswith("@ "):
                     heading = line.split()[1:]
                 elif line and not line.startswith("#"):
-                    yield parse(line, *heading)
+                    yield parse(line, *heading)._replace(whole=path.name.startswith("whole_"))
             except (ValueError, TypeError) as error:
                 raise ValueError(f"{path.name}, line {number}: {error}") from None
 

@@ -20,6 +20,7 @@ _ACTS = {
 _NOT_ONLY_QUESTIONS = (
     *("airport", "lodging", "flights", "custom", "availability", "private", "discount", "about"),
     *("group_discount", "partners", "invoice", "lost_items", "privacy", "contact", "how_to_book"),
+    "other",
 )
 
 
@@ -40,7 +41,7 @@ def as_examples(questions: Iterable[tuple[str, str]]) -> Iterator[Example]:
     plain = [each for each in questions if each[0] not in _NOT_ONLY_QUESTIONS]
     for topic, text in [each for each in plain if each[1].endswith("?")][::3]:
         act = Act.PRODUCT_QUESTION if TOPICS[topic].per_product else Act.QUESTION
-        yield Example(None, (Said(_ACTS.get(topic, act), (Stretch(text),)),))
+        yield Example(None, (Said(_ACTS.get(topic, act), (Stretch(text),)),), whole=True)
 
 
 def train_topics(questions: Iterable[tuple[str, str]], folder: Path) -> None:

@@ -68,6 +68,7 @@ def _sequences(
             purpose = purpose_of(part.act for part in example.parts)
             yield [purpose_features(words, has_cards=has_cards)], [purpose]
         return
+    examples = [example for example in examples if name == "acts" or not example.whole]
     variations = Variations(examples)
     joined = int(len(examples) * _JOINED / (3 if name == "acts" else 1))
     singles = list(variations.singles())

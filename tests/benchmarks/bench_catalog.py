@@ -5,10 +5,12 @@ import csv
 import random
 import tempfile
 import time
+from decimal import Decimal
 from pathlib import Path
 
 from orchestrator.catalog.products import read_catalog
 from orchestrator.catalog.search import LocalCatalog
+from states.conditions import Aspect, Condition
 from states.products import Query
 from tests.support.catalog import sample_products
 
@@ -18,7 +20,20 @@ REQUESTS = [
     None, "passeio de balão", "ingressos pro louvre", "guia", "passeio barato", "barco com jantar",
     "degustaçao de vinhs", "transfer sem guia", "museu ou show", "city tour romântico a pé",
     "ingresso de helicóptero com almoço", "mergulho em floripa", "excursão com guia e almoço",
+    "ver os peixinhos com as crianças", "provar vinhos numa vinícola antiga", "algo romântico à noite",
 ]  # fmt: skip
+FACTS = ("duration", "times", "days", "min_age", "languages", "accessibility", "includes")
+CONDITIONS = [
+    Condition(Aspect.PRICE, amount=Decimal(150)),
+    Condition(Aspect.DURATION, amount=Decimal(180)),
+    Condition(Aspect.DAY_PART, "morning"),
+    Condition(Aspect.WEEKDAY, "sunday"),
+    Condition(Aspect.AGE, amount=Decimal(5)),
+    Condition(Aspect.ACCESSIBILITY),
+    Condition(Aspect.LANGUAGE, "inglês"),
+    Condition(Aspect.INCLUSION, "almoço"),
+    Condition(Aspect.ORDER, "cheapest"),
+]
 
 
 def invented(rng):
@@ -35,13 +50,15 @@ def write_catalog(path, rng):
     sights = [invented(rng) for _ in range(30_000)]
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file, delimiter=";")
-        rows.writerow(["Código", "Nome", "Destino", "Tipo", "Preço", "Descrição"])
+        rows.writerow(["Código", "Nome", "Destino", "Tipo", "Preço", "Descrição", *FACTS])
         for number in range(SIZE):
             like = rng.choice(samples)
             place = rng.choice(towns) if number % 2 else rng.choice(samples).destination
             name = f"{like.name} e {rng.choice(sights)}"
             about = f"{like.description} Passa por {rng.choice(sights)} e {rng.choice(sights)}."
-            rows.writerow([number, name, place, like.type, f"R$ {rng.randint(20, 999)},50", about])
+            price = f"R$ {rng.randint(20, 999)},50"
+            facts = (getattr(rng.choice(samples).facts, fact) for fact in FACTS)
+            rows.writerow([number, name, place, like.type, price, about, *facts])
     return [product.destination for product in samples] + ["Europa", "Itália"], towns, sights
 
 
@@ -76,7 +93,9 @@ async def main():
         terms = rng.choice(REQUESTS) if rng.random() < 0.8 else mistyped(rng.choice(sights), rng)
         pool = rng.choice((cities, cities, towns, sights))
         places = tuple(mistyped(place, rng) for place in rng.sample(pool, rng.choice((0, 1, 1, 3))))
-        query = Query(terms, places, offset=rng.choice((0, 0, 4, 40)))
+        conditions = tuple(rng.sample(CONDITIONS, rng.choice((0, 1, 2, 4))))
+        offset = rng.choice((0, 0, 4, 40))
+        query = Query(terms, places, offset=offset, conditions=conditions, words=terms or "")
         start, began = time.perf_counter(), time.process_time()
         fitted += bool((await catalog.search(query)).fits)
         wall.append(time.perf_counter() - start)

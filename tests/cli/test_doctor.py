@@ -77,6 +77,30 @@ async def test_one_failure_stops_no_other_check_and_no_secret_is_printed(trip, t
     assert not any(text in ran.out + ran.err for text in (secret, "hunter"))
 
 
+@pytest.mark.parametrize(
+    ("text", "status", "seen"),
+    [
+        ("Pergunta;Resposta\nAceita Pix?;Sim.\n", "ok", "1 read"),
+        (
+            "Pergunta;Resposta\nAceita Pix?;Sim.\nE boleto?;\n",
+            "warn",
+            "line 3: the answer is empty",
+        ),
+        ("Pergunta;Resposta\n", "warn", "0 read"),
+        ("Pergunta;Resposta\nAceita Pix?;\n", "FAIL", "most rows are bad"),
+        ("Nome;Destino\nBarco;Paraty\n", "FAIL", "TRIP_FAQ"),
+        (None, "FAIL", "No such file"),
+    ],
+)
+async def test_the_faq_is_read_as_the_server_reads_it(trip, tmp_path, text, status, seen):
+    if text:
+        (tmp_path / "faq.csv").write_text(text)
+    ran = await trip(environ_for(tmp_path, TRIP_FAQ=str(tmp_path / "faq.csv")), "doctor")
+    (line,) = (each for each in with_status(ran, status) if each.startswith("faq"))
+    assert seen in line
+    assert ran.code == (status == "FAIL")
+
+
 async def test_the_flag_without_credentials_fails(trip, tmp_path):
     ran = await trip(environ_for(tmp_path, ENABLE_AGENTFORCE_HANDOFF="true"), "doctor")
     assert (ran.code, "AGENTFORCE_CLIENT_SECRET" in ran.out) == (1, True)

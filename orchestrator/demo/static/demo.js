@@ -68,6 +68,9 @@ function offerScripts() {
     byId("moments").append(choice("moment", moment, moment, title, () => showScript(script)));
   }
   showScript(guide.scripts[0]);
+  byId("shopping").append(
+    ...guide.shopping.messages.map((text, at) => step(text, at === 0 && "anonymous")),
+  );
 }
 
 // What the simulator received

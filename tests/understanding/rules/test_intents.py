@@ -151,7 +151,7 @@ def test_an_ellipsis_follows_on_and_corrects_nothing():
     assert reading.values.destination == "Roma"
 
 
-@pytest.mark.parametrize("text", ["quero esse", "quero reservar"])
+@pytest.mark.parametrize("text", ["quero esse", "pode ser esse"])
 def test_the_only_card_needs_no_name(text):
     assert read(text, shown=CARDS[:1]).add == ("barco",)
 

@@ -14,14 +14,14 @@ from pycrfsuite import Tagger
 
 from orchestrator.catalog.meanings import root
 from orchestrator.catalog.words import stem
-from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act, Part
+from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, SURE, Act, Part
 from orchestrator.understanding.rules.counting import PEOPLE
 
 # A message has the first of these purposes that any of its parts has. The first act stands for it.
 PURPOSES = {
     "person": (Act.PERSON,),
     "problem": (Act.AFTER_SALES,),
-    "request": (*REQUESTS, Act.NARROW, Act.LIFT),
+    "request": (*REQUESTS, SURE, Act.NARROW, Act.LIFT),
     "question": (Act.QUESTION, *(act for act in QUESTIONS if act is not Act.QUESTION)),
 }
 _NEGLIGIBLE = 0.01
@@ -76,6 +76,8 @@ def reconsidered(parts: list[Part], votes: dict[str, float]) -> list[Part]:
     first = next((name for name in PURPOSES if own[name] >= LIKELY), "other")
     if best in (first, "other", "person") or (own[best] >= LIKELY and votes.get(first, 0) > 0.1):
         return parts
+    if first == "request" and own[first] >= SURE and best == "question":
+        return parts  # "e mergulho?" only looks like a question
     acts = PURPOSES[best]
     act = max(
         acts, key=lambda each: sum(part.chance(each) for part in parts) + 0.05 * (each is acts[0])
