@@ -95,8 +95,9 @@ _NO_LIMIT = re.compile(
 )
 
 _NOT_ACCESSIBLE = re.compile(
-    r"\b(nao|not|inacess\w*|parcial\w*|(?<!mobilidade )(limitad|reduzid|restrit)\w*|dificil|pouc[oa]"
-    rf"|baixa|impropri\w+|inadequad\w+|impossivel|inviavel|contra-?indicad\w+|exceto|{_DOUBT}"
+    r"\b(nao|not|inacess\w*|parcial\w*|(?<!mobilidade )(limitad|reduzid|restrit)\w*|dificil"
+    r"|pouc[oa]|baixa"
+    rf"|impropri\w+|inadequad\w+|impossivel|inviavel|contra-?indicad\w+|exceto|{_DOUBT}"
     r"|sem (?!degrau|escada|barreira|obstaculo|custo|taxa|restric|desnive)\w+|nenhum\w*|ingremes?"
     r"|(apenas|somente|so)|acessivel (por|de|a pe)|no(?=\W*$| (wheelchair|access|ramp)))\b"
 )
