@@ -38,6 +38,7 @@ _INTENTS = {
     Action.BACK: Intent.BACK,
     Action.FIX: Intent.INFORM,
     Action.LIFT: Intent.NARROW,
+    Action.ASK: Intent.UNKNOWN,  # only with no words; the others count as typed
 }
 
 

@@ -17,6 +17,7 @@ class Aspect(StrEnum):
     ACCESSIBILITY = auto()
     LANGUAGE = auto()  # `word`, in Portuguese
     INCLUSION = auto()  # `word`, as the customer typed it
+    ON_SALE = auto()
     ORDER = auto()  # `word`: cheapest, dearest, shortest or longest
 
 
@@ -36,7 +37,7 @@ class Condition:
 
 
 # These belong to one search. The others hold until the customer lifts them.
-PASSING = (Aspect.ORDER, Aspect.INCLUSION)
+PASSING = (Aspect.ORDER, Aspect.INCLUSION, Aspect.ON_SALE)
 _MOST = 12
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 
 from states.events import Caller, Login
 from states.handoff import Handoff, Offer
+from states.party import Party
 from states.products import PAGE_SIZE, Plan, Product, Query
 from states.replies import Reply
 from states.slots import Ask, Slots, Source
@@ -82,6 +83,7 @@ class Conversation:
     more: bool = False  # the search has a further page
     focus: tuple[str, ...] = ()  # the products last spoken of, by id
     question: str = ""  # the last message's, if it was about a product
+    party: Party | None = None  # whom prices are for; a question may have said it
     problem: tuple[str, ...] = ()  # with a purchase, in the customer's words
     plan_listed: bool = False  # the last list that the customer saw was the plan, not cards
     browsed: str | None = None  # a place that is being looked at, and is not part of the trip

@@ -5,6 +5,7 @@ from typing import Literal
 
 from states.conversation import Exchange
 from states.handoff import CloseReason, Envelope, Line, Match, Session
+from states.party import Party
 from states.products import PAGE_SIZE, Product, Query
 from states.slots import Ask, Slots
 
@@ -26,6 +27,7 @@ class Understand:
     focus: tuple[str, ...] = ()  # the products last spoken of, by id
     question: str = ""  # the message before, if it asked about a product
     query: Query | None = None  # the search in play
+    party: Party | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,8 @@ class MakeProposal:
     products: tuple[Product, ...]
     whitelabel: str | None = None
     client: str = ""  # whom the agency's proposal is for
+    ages: tuple[int, ...] = ()  # of the children
+    briefing: tuple[str, ...] = ()  # only in format 1's journals; it is never printed
 
 
 @dataclass(frozen=True, slots=True)

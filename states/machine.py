@@ -160,7 +160,7 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, shop.asks_about_an_unclear_product,
        do=[q.ask_which_product_is_meant])
     on(discovering, Understood, shop.asks_what_is_on_file,
-       do=[aside.answer_the_question], then=NextStep)
+       do=[q.note_the_party, aside.answer_the_question], then=NextStep)
     on(discovering, Understood, shop.asks_what_nothing_answers,
        do=[aside.answer_the_question, q.offer_a_person_for_the_question], then=NextStep)
     on(discovering, Understood, shop.wants_to_buy_online,

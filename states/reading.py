@@ -6,6 +6,7 @@ from typing import Literal
 
 from states.conditions import Aspect, Condition
 from states.findings import Finding
+from states.party import Party
 from states.products import PlanKind, Product
 from states.slots import Ask, Rejection, Slots, Source
 
@@ -68,7 +69,7 @@ class Wanted:
     words: str = ""  # the same, of the whole message
     conditions: tuple[Condition, ...] = ()
     lifted: tuple[Aspect, ...] = ()
-    widens: bool = False  # "algo mais barato" looks beyond the kind of product last asked for
+    widens: bool = False  # looks beyond the product last asked for: "algo mais barato"
     picked: tuple[str, ...] | None = None  # the products that a model says fit
 
 
@@ -109,6 +110,7 @@ class Reading:
     asked: str = ""  # the side question's words, when it comes with another intent
     pointers: Pointers | None = None
     wanted: Wanted | None = None
+    party: Party | None = None  # whom prices are for, if the message speaks of that
     finding: Finding | None = None  # None when nothing was looked up
     summary: str | None = None  # the model's, of the request so far; already checked
 

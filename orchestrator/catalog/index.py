@@ -250,6 +250,7 @@ def _nicknames(names: Iterable[str]) -> dict[str, str]:
         part: keys.pop()
         for part, keys in owners.items()
         if len(keys) == 1 and part not in known.keys
+        if vocabulary().at([stem(part)], 0)[0].role is not Role.SOFT  # "em janeiro" is not Rio
     }
 
 

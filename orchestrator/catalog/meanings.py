@@ -14,7 +14,7 @@ _ENDING = re.compile(
 _SAYS_HOW = re.compile(
     r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel|[aiv]am|[^d]am|iu)$"
 )
-_DENIALS = frozenset(("sem", "nao", "nem", "exceto", "menos", "odeio", "detesto"))
+_DENIED = re.compile(r"\b(sem|nao|nem|exceto|menos|odeio|detesto|tira)( quero)?( de| o| a)?$")
 
 
 class Idea(NamedTuple):
@@ -67,7 +67,7 @@ class Meanings:
             idle = sense.role is Role.FILLER or (
                 sense.role is Role.OTHER and phrase in self.chatter
             )
-            if not _DENIALS.isdisjoint(words[max(0, at - 1) : at]):
+            if _DENIED.search(" ".join(words[max(0, at - 3) : at])):
                 pass
             elif longer > size:  # its words still count by themselves, though none decides
                 ideas.append(Idea(phrase, Role.OTHER, self._keys(phrase), decisive=True))

@@ -58,6 +58,7 @@ class Sieve:
         self._index = index
         self._prices = _column(product.price for product in products)
         self._per_group = np.array([product.per_group for product in products], dtype=bool)
+        self._on_sale = np.array([p.full_price is not None for p in products], dtype=bool)
         self._currencies = {
             code: np.array([p.currency == code and p.price is not None for p in products])
             for code in Counter(product.currency for product in products)
@@ -119,6 +120,8 @@ class Sieve:
                 meets = compare(self._longest if compare in (le, lt) else self._shortest, amount)
             case Aspect.AGE:
                 meets = self._youngest <= amount
+            case Aspect.ON_SALE:
+                meets = self._on_sale
             case Aspect.INCLUSION:
                 meets = self._includes(condition.word)
             case Aspect.ORDER:

@@ -11,7 +11,7 @@ from orchestrator.diagram.svg import LINE, Canvas, Point, Traffic, wrap
 from orchestrator.diagram.views import causes
 
 _BESIDE = "fallback_whatsapp"
-_TOP, _PITCH, _HEIGHT = 116, 186, 84
+_TOP, _PITCH, _HEIGHT = 116, 230, 84
 _LEFT, _RIGHT = 250, 510  # the column's sides
 _SIDE_LEFT, _SIDE_RIGHT = 820, 1000
 _MOST_LINES = 6
@@ -51,11 +51,11 @@ def overview(graph: Graph, traffic: Traffic | None = None) -> str:
             x, y = middle, tops[source] + _HEIGHT
             points = [(x, y), (x, tops[target] - 2)]
             room = 130 if (target, _BESIDE) in pairs else _SIDE_LEFT - x
-            _edge(canvas, transitions, points, (x + 34, y + 51), room, rise=0.5)
+            _edge(canvas, transitions, points, (x + 34, y + 73), room, rise=0.5)
         elif tops[source] - tops[target] == _PITCH:
             x, y = middle - 80, tops[source]
             points = [(x, y), (x, tops[target] + _HEIGHT + 2)]
-            _edge(canvas, transitions, points, (x - 34, y - 50), 200, rise=0.5, kind="end")
+            _edge(canvas, transitions, points, (x - 34, y - 96), 200, rise=0.5, kind="end")
         else:
             skips.append(transitions)
     _round_the_side(canvas, skips, tops)
@@ -66,9 +66,11 @@ def _round_the_side(canvas: Canvas, skips: list[list[Transition]], tops: dict[st
     """The longest arrow takes the outermost lane, and the outermost place on each state."""
     skips.sort(key=lambda edge: -abs(tops[edge[0].source] - tops[edge[0].target]))
     used = dict.fromkeys(tops, 0)
+    ends = [state for edge in skips for state in (edge[0].source, edge[0].target)]
 
     def port(state: str, other: str) -> float:
-        inset = 12 + 30 * used[state] % (_HEIGHT - 12)
+        step = min(30, (_HEIGHT - 24) / max(1, ends.count(state) - 1))
+        inset = 12 + step * used[state]
         used[state] += 1
         return tops[state] + (inset if tops[other] > tops[state] else _HEIGHT - inset)
 
@@ -76,8 +78,9 @@ def _round_the_side(canvas: Canvas, skips: list[list[Transition]], tops: dict[st
         source, target = transitions[0].source, transitions[0].target
         x, start, end = 20 + 14 * lane, port(source, target), port(target, source)
         points = [(_LEFT, start), (x, start), (x, end), (_LEFT - 2, end)]
-        place = (_LEFT - 10, start - 12)
-        _edge(canvas, transitions, points, place, _LEFT - x - 8, rise=1, kind="end")
+        # Several arrows meet at the first state, so each is labelled at its lower end.
+        place, rise = ((_LEFT - 10, start - 12), 1) if start > end else ((_LEFT - 10, end + 8), 0)
+        _edge(canvas, transitions, points, place, _LEFT - x - 24, rise=rise, kind="end")
 
 
 def _edge(

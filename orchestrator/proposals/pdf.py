@@ -13,10 +13,11 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Spacer, Table
 
 from orchestrator.proposals import typography as look
-from orchestrator.proposals.pricing import WORDS, describe, party_of
+from orchestrator.proposals.pricing import WORDS, describe
 from orchestrator.proposals.services import services
 from orchestrator.proposals.typography import MARGIN, WIDTH, joined, paragraph, printable
 from states.effects import MakeProposal
+from states.party import party_of
 
 _DRAWING = threading.Lock()  # reportlab's fonts are shared, and not safe across threads
 
@@ -57,7 +58,7 @@ def render(proposal: MakeProposal, *, brand: str, reference: str, issued: date) 
                 paragraph(WORDS["title"], look.TITLE),
                 paragraph(joined(label, dated), look.SMALL),
                 *_overview(proposal),
-                *services(proposal.products, party_of(proposal.slots)),
+                *services(proposal.products, party_of(proposal.slots, proposal.ages)),
             ]
         )
     return output.getvalue()

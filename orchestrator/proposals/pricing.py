@@ -1,34 +1,14 @@
 """How a proposal explains its prices: the working of each, the totals, and what they assume."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 
-from orchestrator.money import child_fare, format_money, groups, totals
+from orchestrator.fares import charges, has_an_open_rule, totals
+from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
+from states.party import Party
 from states.products import Product
-from states.slots import Slots
 
 WORDS = read_toml("prompts", "proposal.toml")
-
-
-@dataclass(frozen=True, slots=True)
-class Party:
-    adults: int
-    children: int = 0
-    assumed: bool = False  # only the total is known, so all count as adults
-
-    @property
-    def size(self) -> int:
-        return self.adults + self.children
-
-
-def party_of(slots: Slots) -> Party | None:
-    if not (size := slots.travellers):
-        return None
-    if slots.children is not None and slots.children <= size:
-        return Party(size - slots.children, slots.children)
-    return Party(size, assumed=slots.adults != size)
 
 
 def _counted(kind: str, count: int) -> str:
@@ -36,7 +16,7 @@ def _counted(kind: str, count: int) -> str:
 
 
 def describe(party: Party) -> str:
-    adults = _counted("people" if party.assumed else "adults", party.adults)
+    adults = _counted("adults" if party.split else "people", party.adults)
     children = _counted("children", party.children)
     if party.adults and party.children:
         return str(WORDS["trip"]["party"].format(adults=adults, children=children))
@@ -51,20 +31,12 @@ def working(product: Product, party: Party | None) -> list[str]:
     if party is None:
         unit = words["per_group" if product.per_group else "per_person"]
         return [unit.format(price=format_money(price, product.currency))]
-    return [
-        words["times"].format(who=_counted(kind, count), price=format_money(each, product.currency))
-        for kind, count, each in _charges(product, price, party)
-        if count
-    ]
-
-
-def _charges(product: Product, price: Decimal, party: Party) -> list[tuple[str, int, Decimal]]:
-    if product.per_group:
-        return [("groups", groups(product, party.size), price)]
-    fare = child_fare(product)
-    if party.children and fare is not None and fare != price:
-        return [("adults", party.adults, price), ("children", party.children, fare)]
-    return [("people" if party.children or party.assumed else "adults", party.size, price)]
+    lines = []
+    for kind, count, each in charges(product, party):
+        mixed = kind == "adults" and (count > party.adults or not party.split)
+        who = _counted("people" if mixed else kind, count)
+        lines.append(words["times"].format(who=who, price=format_money(each, product.currency)))
+    return lines
 
 
 def remarks(product: Product, party: Party | None) -> Iterator[str]:
@@ -76,22 +48,18 @@ def remarks(product: Product, party: Party | None) -> Iterator[str]:
         yield words["usual"].format(price=format_money(product.full_price, product.currency))
     if product.per_group and product.group_size:
         yield words["group_size"].format(people=_counted("people", product.group_size))
-    if party and party.children and not product.per_group and _child_price_is_text(product):
+    if party and has_an_open_rule(product, party):
         yield words["child_to_confirm"]
-
-
-def _child_price_is_text(product: Product) -> bool:
-    return product.child_price is None and bool(product.facts.child_price)
 
 
 def sums(products: Sequence[Product], party: Party | None) -> list[tuple[str, str]]:
     """Each total, after its label."""
     if party:
-        kinds = {"party": totals(products, party.adults, party.children)}
+        kinds = {"party": totals(products, party)}
     else:
         kinds = {
-            "per_person": totals((each for each in products if not each.per_group), 1, 0),
-            "per_group": totals((each for each in products if each.per_group), 1, 0),
+            "per_person": totals((each for each in products if not each.per_group), Party(1)),
+            "per_group": totals((each for each in products if each.per_group), Party(1)),
         }
     return [
         (WORDS["totals"][kind].format(currency=currency), format_money(amount, currency))
@@ -105,11 +73,11 @@ def notes(products: Sequence[Product], party: Party | None) -> list[str]:
     per_person = [each for each in priced if not each.per_group]
     for_children = per_person if party and party.children else []
     applies = {
-        "child_is_text": any(map(_child_price_is_text, for_children)),
+        "child_is_text": bool(party and any(has_an_open_rule(each, party) for each in priced)),
         "child_as_adult": any(
             each.child_price is None and not each.facts.child_price for each in for_children
         ),
-        "split_unknown": bool(party and party.assumed and per_person),
+        "split_unknown": bool(party and not party.split and per_person),
         "group_unknown": any(each.per_group and not each.group_size for each in priced),
         "currencies": len({each.currency for each in priced}) > 1,
         "unpriced": len(priced) < len(products),

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from reportlab.lib.units import mm
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer, Table
 
-from orchestrator.money import child_fare, cost, format_money
+from orchestrator.fares import child_fare, cost
+from orchestrator.money import format_money
 from orchestrator.proposals import typography as look
-from orchestrator.proposals.pricing import WORDS, Party, notes, remarks, sums, working
+from orchestrator.proposals.pricing import WORDS, notes, remarks, sums, working
 from orchestrator.proposals.typography import WIDTH, joined, labelled, paragraph
+from states.party import Party
 from states.products import Product
 
 _LONGEST_CELL = 2000
@@ -52,7 +54,7 @@ def _row(product: Product, party: Party | None) -> list[list[Flowable]]:
     about = paragraph(joined(product.destination, product.type, code), look.SMALL)
     row: list[list[Flowable]] = [[paragraph(product.name, look.STRONG), about], price]
     if party:
-        amount = cost(product, party.adults, party.children)
+        amount = cost(product, party)
         subtotal = "—" if amount is None else format_money(amount, product.currency)
         row.append([paragraph(subtotal, look.FIGURE)])
     return row

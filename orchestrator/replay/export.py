@@ -236,7 +236,7 @@ class _Export:
                     script["crash_during"] = "message"
                 case _, ev.Interrupted():
                     return {"fail": "bug"}
-        if turn.took("handoff_wanted"):
+        if turn.took("handoff_wanted") or turn.took("has_a_problem_for_the_desk"):
             self._keys.append("")
         for opening in turn.all(fx.OpenSession):
             self._keys[-1] = opening.envelope.key
@@ -266,7 +266,10 @@ class _Export:
             finding=finding and replace(finding, question=fakes.text(finding.question)),
         )
         by_rules = self._rules.read(request, turn.day)
-        if replace(by_rules, unread=(), asked="", wanted=stored.wanted) == stored:
+        if (
+            replace(by_rules, unread=(), asked="", wanted=stored.wanted, party=stored.party)
+            == stored
+        ):
             return {}
         return {"understood": _plain(stored)}
 

@@ -282,8 +282,8 @@ class Step(Section):
             raise ValueError("settings change only at a restart; add `restart: clean`")
         if "database" in self.fail and self.action not in (*INPUTS, "login"):
             raise ValueError("`fail: database` goes beside an input or a login")
-        if self.understood and not self.say:
-            raise ValueError("`understood` goes beside `say`")
+        if self.understood and not (self.say or self.press):
+            raise ValueError("`understood` goes beside `say`, or a `press` of a question")
         return self
 
 

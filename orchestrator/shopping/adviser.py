@@ -5,12 +5,14 @@ from datetime import date
 
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.words import split
-from orchestrator.shopping.answers import answer, to_buy
+from orchestrator.shopping.answers import answer, joined, to_buy
 from orchestrator.shopping.faq import sure_entry
 from orchestrator.shopping.inquiry import Inquirer
 from orchestrator.shopping.narrowing import with_what_is_wanted
 from orchestrator.shopping.second_opinion import ABOUT_TRIP, HAVE_A_FALLBACK, second_opinion
 from orchestrator.shopping.shop import Shop
+from orchestrator.shopping.travellers import party_said
+from orchestrator.text import fold
 from orchestrator.understanding import Understander
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
@@ -23,7 +25,10 @@ _SHAPE_A_SEARCH = (
     *(Intent.SEARCH, Intent.PLAN, Intent.NARROW, Intent.MORE, Intent.NOTE),
     *(Intent.INFORM, Intent.REMARK, Intent.UNKNOWN, Intent.NO),
 )
-_ABOUT_THE_SHOP = (*_SHAPE_A_SEARCH, Intent.PICK, Intent.BOOK, Intent.SHOW_PLAN, Intent.CANCEL)
+_ABOUT_THE_SHOP = (
+    *_SHAPE_A_SEARCH,
+    *(Intent.PICK, Intent.BOOK, Intent.SHOW_PLAN, Intent.CANCEL, Intent.DONE, Intent.RETRY),
+)
 
 
 class Adviser:
@@ -37,9 +42,11 @@ class Adviser:
         reading = await self._reader.understand(request, today)
         browsing = OPEN_ASKS.issuperset(request.asks)
         asks = reading.intent in _ASKING or reading.also_asks
+        message = message_of(tidy(request.text), request.asks)
+        if browsing or asks:
+            reading = replace(reading, party=party_said(message, request, reading.values))
         if not (asks or (browsing and reading.intent in _ABOUT_THE_SHOP)):
             return reading
-        message = message_of(tidy(request.text), request.asks)
         inquirer = Inquirer(self._shop, request, reading, message)
         try:
             reading = await second_opinion(reading, inquirer) if browsing else reading
@@ -48,16 +55,33 @@ class Adviser:
             intent = Intent.SIDE_QUESTION if reading.intent is Intent.BOOK else reading.intent
             reading = replace(reading, intent=intent, finding=Finding() if asks else None)
         if browsing and reading.intent in _SHAPE_A_SEARCH:
-            return with_what_is_wanted(self._with_the_place(reading, request), request, message)
+            reading = with_what_is_wanted(self._with_the_place(reading, request), request, message)
+            return await self._anew_at_a_sight(reading)
         return reading
 
     def _with_the_place(self, reading: Reading, request: Understand) -> Reading:
         """The reader can miss one of the shop's own destinations, which it has never seen."""
-        if reading.intent not in (Intent.SEARCH, Intent.NARROW) or reading.values.places:
+        values, catalog = reading.values, self._shop.catalog
+        if reading.intent not in (Intent.SEARCH, Intent.NARROW, Intent.PLAN) or values.places:
             return reading
-        first, *others = self._shop.catalog.places_in(split(request.text)) or ("",)
-        values = replace(reading.values, destination=first, extra_destinations=tuple(others))
+        first, *others = catalog.places_in(split(request.text)) or ("",)
+        product = split(values.product or "")
+        for place in catalog.places_in(["em", *product]):
+            if split(place) == product:  # "um grupo para o Porto"
+                first, values = place, replace(values, product=None)
+        values = replace(values, destination=first, extra_destinations=tuple(others))
         return replace(reading, values=values) if first else reading
+
+    async def _anew_at_a_sight(self, reading: Reading) -> Reading:
+        """After the Louvre, "e Versalhes?" does not look for the Louvre in Versailles."""
+        catalog, places, wanted = self._shop.catalog, reading.values.places, reading.wanted
+        if catalog.remote or not (places and wanted) or wanted.terms:
+            return reading
+        is_a_sight = not catalog.places_in(["em", *split(places[0])]) and any(
+            fold(places[0]) in fold(product.name)
+            for product in await catalog.resembling(places[0], 1, ())
+        )
+        return replace(reading, wanted=replace(wanted, widens=True)) if is_a_sight else reading
 
 
 async def _with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -> Reading:
@@ -69,7 +93,9 @@ async def _with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) 
     if reading.topic in HAVE_A_FALLBACK:
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         return replace(reading, finding=Finding(Basis.FAQ, (entry.answer,)) if entry else None)
-    finding = answer(await inquirer.question())
+    parts = inquirer.each_question()
+    several = parts[1:] and joined({part.asked: answer(await part.question()) for part in parts})
+    finding = several or answer(await inquirer.question())
     may_ask_which = browsing and reading.intent is Intent.SIDE_QUESTION
     if finding.basis is Basis.WHICH_PRODUCT and not may_ask_which:
         finding = Finding()  # Trip has a question of its own to put

@@ -1,15 +1,17 @@
 """Who answers a question: the product's facts, the FAQ, or nobody."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
-from orchestrator.shopping.quotes import Party, quote
+from orchestrator.shopping.quotes import quote
 from orchestrator.shopping.topics import TOPICS, Chances
 from orchestrator.shopping.words import TEXT, price_text
 from states.findings import Basis, Finding
+from states.party import Party
 from states.products import Product
 
 _TEXT = TEXT["answers"]
@@ -17,7 +19,7 @@ _LIKELY = 0.3
 _ALSO = 0.2  # a second topic, as in "que dia e que horas?"
 _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to product
 _MOST_CHOICES = 3
-_PRICES = ("price", "total", "child_price")
+PRICES = ("price", "total", "child_price")
 _NAMES_A_THING = ("meals", "equipment")
 _INCLUSIONS = ("includes", "excludes", "meals", "fees", "equipment", "photos", "guide")
 
@@ -32,6 +34,7 @@ class Question:
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
+    gone: Sequence[str] = ()  # the names of products that were meant, and have left the catalogue
     counted: Sequence[str] = ()  # "degraus" in "quantos degraus?"
     about_inclusion: bool = False  # it has a word such as "incluso"
 
@@ -42,6 +45,21 @@ class Question:
 
 
 def answer(question: Question) -> Finding:
+    return _with_what_is_gone(_answer(question), question)
+
+
+def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
+    if not question.gone or finding.basis is Basis.FAQ:
+        return finding
+    lines = tuple(_TEXT["not_sold"].format(name=name) for name in question.gone)
+    return (
+        replace(finding, lines=(*lines, *finding.lines))
+        if finding.answers
+        else Finding(lines=lines)
+    )
+
+
+def _answer(question: Question) -> Finding:
     meant, topic, entry = question.meant, TOPICS[question.topic], sure_entry(question.entries)
     from_faq = entry and Finding(Basis.FAQ, (entry.answer,))
     speaks_of_a_product = meant.named or meant.clear or topic.per_product
@@ -66,14 +84,26 @@ def answer(question: Question) -> Finding:
     return own or Finding()
 
 
+def joined(findings: Mapping[str, Finding]) -> Finding | None:
+    """One answer to several questions, which says what it leaves open. None if it has none."""
+    answered = [finding for finding in findings.values() if finding.answers]
+    lines = (
+        finding.lines if finding.answers else (_TEXT["rest_unknown"].format(question=question),)
+        for question, finding in findings.items()
+    )
+    if not answered:
+        return None
+    about = next((finding.about for finding in answered if finding.about), ())
+    return replace(answered[-1], lines=tuple(dict.fromkeys(chain(*lines))), about=about)
+
+
 def to_buy(question: Question) -> Finding:
     products = question.meant.products
     if not (products and question.meant.clear):
         names = tuple(product.name for product in products)
         return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
-    return Finding(
-        Basis.FACTS, tuple(quote(products, question.party, together=True)), about=products
-    )
+    lines = tuple(quote(products, question.party, together=True))
+    return _with_what_is_gone(Finding(Basis.FACTS, lines, (), products, question.text), question)
 
 
 def _from_products(question: Question) -> Finding:
@@ -81,7 +111,7 @@ def _from_products(question: Question) -> Finding:
     products = meant.products if question.of_the_selection else meant.products[:MOST_COMPARED]
     about = products if meant.clear else ()
     found = Finding(Basis.FACTS, about=about, question=question.text)
-    prices = sum(question.chances.get(each, 0) for each in _PRICES) >= _LIKELY
+    prices = sum(question.chances.get(each, 0) for each in PRICES) >= _LIKELY
     adds_up = topic == "total" or question.states_the_party
     if prices and adds_up and any(product.price is not None for product in products):
         return replace(found, lines=tuple(quote(products, question.party, together=meant.clear)))
@@ -125,7 +155,7 @@ def _not_on_file(about: Sequence[Product], question: Question) -> tuple[str, ...
     if len(about) != 1:
         return ()
     product = about[0]
-    if question.topic in _PRICES:
+    if question.topic in PRICES:
         name = "no_price" if product.price is None else "no_child_price"
         return (_TEXT[name].format(name=product.name, price=price_text(product)),)
     lines = [_TEXT["not_on_file"].format(name=product.name)]

@@ -33,7 +33,7 @@ _CANNOT = re.compile(
 
 def read_conditions(message: Message) -> list[Condition]:
     """Their words are taken from the message."""
-    readers = (_ages, _durations, _prices, _order, _day_part, _weekday, _needs, _inclusions)
+    readers = (_ages, _durations, _prices, _order, _day_part, _weekday, _needs, _inclusions, _sale)
     return list(dict.fromkeys(each for read in readers for each in read(message)))
 
 
@@ -260,6 +260,11 @@ def _weekday(message: Message) -> Iterator[Condition]:
             days += sorted(traits.weekdays(said), key=traits.WEEKDAYS.index)
     if days:
         yield Condition(Aspect.WEEKDAY, " ".join(dict.fromkeys(days)))
+
+
+def _sale(message: Message) -> Iterator[Condition]:
+    if message.take_all("conditions.on_sale"):
+        yield Condition(Aspect.ON_SALE)
 
 
 def _needs(message: Message) -> Iterator[Condition]:

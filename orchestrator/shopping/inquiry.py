@@ -1,44 +1,38 @@
 """Gathers all that bears on one question: its topic, its products, the FAQ's entries, the party."""
 
+import re
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 from orchestrator.catalog.meanings import meanings
 from orchestrator.catalog.words import Role, stem, vocabulary
-from orchestrator.shopping.answers import Question
+from orchestrator.shopping.answers import PRICES, Question
 from orchestrator.shopping.faq import Ranked
 from orchestrator.shopping.mentions import Mentions, mentions
-from orchestrator.shopping.quotes import Party
 from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
-from orchestrator.understanding.rules.counting import PEOPLE, Count
+from orchestrator.shopping.travellers import known_party
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 from states.effects import Understand
+from states.party import Party
 from states.products import Query
 from states.reading import Intent, Reading, Topic
 
 _MOST_CANDIDATES = 12
 _MOST_ENTRIES = 3
+_MOST_QUESTIONS = 3
+_QUESTION = re.compile(r"[^?.!]{1,200}\?")
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
-_MOST_TRAVELLERS = 999
+_LONGEST_FOLLOW_UP = 16
 _SETTLE_A_PROBLEM = (
     *("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items"),
     *("name_change", "weather", "flight_delay"),
 )
-
-
-def _party_in(words: list[str]) -> Party | None:
-    adults, children, size = Count(words).party
-    if not 0 < (adults or size or 0) <= _MOST_TRAVELLERS:
-        return None
-    years = words[: words.index("anos")][-5:] if "anos" in words else []
-    ages = tuple(int(b) for a, b in pairwise(years) if a in ("de", "e", ",") and b.isdecimal())
-    grown = adults or (size or 0) - (children or 0)
-    return Party(grown, children or 0, bool(adults or children), ages)
 
 
 class Inquirer:
@@ -51,6 +45,21 @@ class Inquirer:
         )
         self._asking = message_of(tidy(reading.asked), ()) if apart else message
         self._question: Question | None = None
+
+    def each_question(self) -> list["Inquirer"]:
+        """One for each, where a message asks several things. A model gives one answer for all."""
+        asked = [each.strip() for each in _QUESTION.findall(self._text) if len(each.split()) > 1]
+        if len(asked) < 2 or self._reading.pointers or self._text != self.request.text:
+            return [self]
+        readings = (
+            replace(self._reading, intent=Intent.SIDE_QUESTION, asked=each, topic=Topic.OTHER)
+            for each in asked[:_MOST_QUESTIONS]
+        )
+        return [Inquirer(self.shop, self.request, each, self.message) for each in readings]
+
+    @property
+    def asked(self) -> str:
+        return self._reading.asked
 
     @cached_property
     def chances(self) -> Chances:
@@ -79,6 +88,14 @@ class Inquirer:
         return next(iter(self.chances.items()), ("other", 0))
 
     @property
+    def _counts_people(self) -> bool:
+        """ "Meu filho de 4 anos paga?" gives an age, and asks for no sum."""
+        said, known = self._reading.party or Party(), known_party(self.request)
+        return said.size != known.size or not {"nos", "somos", "adultos"}.isdisjoint(
+            self.message.words
+        )
+
+    @property
     def names_by_name(self) -> bool:
         return self._question is not None and bool(self._question.meant.keys)
 
@@ -104,22 +121,29 @@ class Inquirer:
     async def goes_on_asking(self) -> bool:
         """Whether the message only names a product or a party, for the question before it."""
         message, earlier = self.message, self.request.question
-        if not earlier or len(message.words) > 12 or self._reading.intent is Intent.BOOK:
+        if self._reading.intent is Intent.BOOK or self._reading.add or self._reading.remove:
             return False
-        meant = await self._meant(())
-        left = self._items(meant) or message.says("conditions.picks_it")
-        counts = _party_in(message.words) is not None and not meant.named
-        asking = message_of(tidy(earlier), ())
-        topic = next(iter(topics_of(asking.words)), "")
-        if counts and not (
-            topic in ("price", "total", "child_price") or asking.says("conditions.to_buy")
+        if self.request.focus and message.says("conditions.count_again"):
+            self.chances = {"total": 1.0}
+            return True
+        moves_on = self._reading.intent in (Intent.DONE, Intent.RETRY)
+        if not earlier or moves_on or len(message.words) > _LONGEST_FOLLOW_UP:
+            return False
+        meant, asking = await self._meant(()), message_of(tidy(earlier), ())
+        chances = topics_of(asking.words)
+        if self._reading.party and not (meant.named or self._reading.values.places):
+            priced = next(iter(chances), "") in PRICES or asking.says("conditions.to_buy")
+            if not priced or (self._reading.intent is Intent.SIDE_QUESTION and self._items(meant)):
+                return False
+            chances = {"total": 1.0}
+        elif (
+            not meant.named
+            or self._items(meant)
+            or message.says("conditions.asks_anew")
+            or message.says("conditions.picks_it")
         ):
             return False
-        anew = meant.named and message.says("conditions.asks_anew")
-        if left or anew or not (counts or meant.named):
-            return False
-        self._text, self._asking = earlier, asking
-        self.chances = {"total": 1.0} if counts else topics_of(asking.words)
+        self._text, self._asking, self.chances = earlier, asking, chances
         return True
 
     async def question(self) -> Question:
@@ -141,7 +165,9 @@ class Inquirer:
         )
         if of_the_selection := bool(whole and request.chosen and not meant.named):
             meant = Mentions(request.chosen, clear=True)
-        meant = meant._replace(products=tuple(await self.shop.catalog.in_full(meant.products)))
+        on_sale = tuple(await self.shop.catalog.in_full(meant.products))
+        gone = [p.name for p in meant.products if all(p.id != each.id for each in on_sale)]
+        meant = meant._replace(products=on_sale)
         if meant.keys and self._text == request.text and not self._reading.pointers:
             # A product's name only distracts the classifier: "noite de fondue" is not about meals.
             bare = topics_of(self._without(meant.keys))
@@ -150,18 +176,17 @@ class Inquirer:
             }
             self.chances = dict(sorted(both.items(), key=lambda each: -each[1]))
             self.__dict__.pop("entries", None)
-        stated = _party_in(message.words)
-        if stated and not stated.children and "crianca" in message.words:
-            stated = None  # "quanto é para uma criança?"
+        party = self._reading.party or known_party(request)
         how_many = self._asking.find("conditions.how_many", taken_too=True)
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection else self.chances,
             items=self._items(meant),
             meant=meant,
+            gone=gone,
             entries=self.entries,
-            party=stated or self._known_party(),
-            states_the_party=stated is not None,
+            party=party if party.adults else None,
+            states_the_party=bool(self._reading.party and party.adults and self._counts_people),
             of_the_selection=of_the_selection,
             counted=keys_of(" ".join(hit.match["thing"] for hit in how_many)),
             about_inclusion=self._asking.says("conditions.inclusion"),
@@ -203,20 +228,6 @@ class Inquirer:
             for k in keys
             if k not in meant.keys and k not in places and k not in meanings().chatter
         ]
-
-    def _known_party(self) -> Party | None:
-        known = self.request.known
-        for exchange in reversed(self.request.recent):
-            words = message_of(tidy(exchange.text), ()).words
-            if (
-                not PEOPLE.keys().isdisjoint(words)
-                and Count(words).explicit
-                and (party := _party_in(words))
-            ):
-                return party
-        if known.adults is not None:
-            return Party(known.adults, known.children or 0)
-        return Party(known.party_size, split=False) if known.party_size else None
 
 
 _POINTING = (

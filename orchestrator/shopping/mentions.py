@@ -19,7 +19,7 @@ _ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela 
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
-_COMMON = frozenset(("barco", "trilha", "restaurante", "agua", "mar", "rio", "noite", "aula"))
+_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula motorista grupo"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from orchestrator.catalog.meanings import meanings
 from orchestrator.shopping.conditions import read_conditions, read_lifted
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
-from states.conditions import Aspect, Bound, Condition
+from states.conditions import Aspect, Bound, Condition, revised
 from states.effects import Understand
 from states.reading import Intent, Reading, Wanted
 from states.slots import AND_ALSO, Ask, Service
@@ -23,7 +24,14 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     intent, values = reading.intent, reading.values
     conditions = read_conditions(message)
     if reading.pointers:
-        conditions = read_conditions(message_of(tidy(reading.pointers.conditions), ()))
+        told = read_conditions(message_of(tidy(reading.pointers.conditions), ()))
+        # A price limit is the parser's, where the model leaves it out.
+        limits = [
+            c
+            for c in conditions
+            if c.aspect is Aspect.PRICE and reading.intent is not Intent.INFORM
+        ]
+        conditions = list(revised(limits, told))
     conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
     if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:
@@ -37,6 +45,8 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     wanted = replace(earlier, terms=terms, words=_words_left(message), conditions=tuple(conditions))
     if wanted.picked == () and not terms:  # a place or a condition alone is never lacking
         wanted = replace(wanted, picked=None)
+    if values.places and not terms and message.afresh().says("conditions.any_outing"):
+        wanted = replace(wanted, widens=True)
     searched = request.query is not None
     elsewhere = bool(values.places) and not (
         searched and {*values.places} <= {*request.known.places}
@@ -132,5 +142,11 @@ def _terms(product: str | None, message: Message) -> str | None:
 
 
 def _words_left(message: Message) -> str:
-    free = (word for at, word in enumerate(message.words) if message.is_free(at) and word.isalpha())
-    return " ".join(free)[:_LONGEST]
+    """Empty if none says anything of a product, as in "quero ver passeios dia 12"."""
+    free = [
+        word
+        for at, word in enumerate(message.words)
+        if message.is_free(at) and word.isalpha()
+        if not (word == "dia" and message.word(at + 1)[0].isdigit())
+    ]
+    return " ".join(free)[:_LONGEST] if meanings().ideas(free) else ""

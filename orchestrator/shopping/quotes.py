@@ -1,28 +1,16 @@
 """What a party pays, with the sum shown and with what the catalogue leaves open."""
 
-import re
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from orchestrator.catalog.price_headers import AGES
-from orchestrator.money import child_fare, cost, format_money, groups
+from orchestrator.catalog.traits import youngest
+from orchestrator.fares import charges, cost, has_an_open_rule, totals
+from orchestrator.money import format_money
 from orchestrator.recap import listed
 from orchestrator.shopping.words import TEXT, cell, counted
+from states.party import Party
 from states.products import Product
 
 _TEXT = TEXT["totals"]
-
-
-class Party(NamedTuple):
-    adults: int
-    children: int = 0
-    split: bool = True  # False for "4 pessoas", who are priced as adults
-    ages: tuple[int, ...] = ()  # of the children, as far as they were said
-
-    def __str__(self) -> str:
-        counts = (("adults" if self.split else "people", self.adults), ("children", self.children))
-        return listed(counted(count, _TEXT[kind]) for kind, count in counts if count)
 
 
 def quote(products: Sequence[Product], party: Party | None, *, together: bool) -> list[str]:
@@ -30,64 +18,51 @@ def quote(products: Sequence[Product], party: Party | None, *, together: bool) -
     if party is None:
         lines = [_TEXT["line"].format(name=p.name, sum=cell(p, "price")) for p in products]
         return [*lines, _TEXT["ask_party"]]
-    lines = [_TEXT["party"].format(party=party)]
+    counts = (("adults" if party.split else "people", party.adults), ("children", party.children))
+    who = listed(counted(count, _TEXT[kind]) for kind, count in counts if count)
+    lines = [_TEXT["party"].format(party=who)]
     lines += [_TEXT["line"].format(name=each.name, sum=_sum(each, party)) for each in products]
     if together and len(products) > 1:
         lines += _total(products, party)
-    return lines + [note for product in products if (note := _note(product, party))]
-
-
-def _as_priced(product: Product, party: Party) -> Party:
-    """A child who is older than the catalogue's "(4 a 10 anos)" pays as an adult."""
-    limits = [
-        int(re.findall(r"\d+", band[0])[-1]) - band[0].lower().startswith(("menores", "under"))
-        for band in AGES.finditer(product.facts.child_price)
-    ]
-    older = sum(age > max(limits) for age in party.ages) if limits else 0
-    older = min(older, party.children)
-    return party._replace(adults=party.adults + older, children=party.children - older)
+    lines += [note for product in products for note in _notes(product, party)]
+    if not party.split and any(p.child_price is not None or p.facts.child_price for p in products):
+        lines.append(_TEXT["all_as_adults"])
+    return lines
 
 
 def _sum(product: Product, party: Party) -> str:
-    adults, children, *_ = _as_priced(product, party)
-    amount = cost(product, adults, children)
-    if amount is None or product.price is None:
+    amount, parts = cost(product, party), charges(product, party)
+    if amount is None:
         return cell(product, "price")
-    if product.per_group:
-        counts = [(groups(product, adults + children), product.price)]
-    else:
-        counts = [(adults, product.price), (children, child_fare(product) or Decimal(0))]
-    terms = [
-        _TEXT["term"].format(count=count, price=format_money(price, product.currency))
-        for count, price in counts
-        if count
-    ]
     total = format_money(amount, product.currency)
-    if sum(count for count, _ in counts) <= 1:
+    if sum(charge.times for charge in parts) <= 1:
         return _TEXT["group"].format(amount=total) if product.per_group else total
+    terms = (
+        _TEXT["term"].format(count=count, price=format_money(price, product.currency))
+        for _, count, price in parts
+    )
     return _TEXT["sum"].format(terms=" + ".join(terms), amount=total)
 
 
 def _total(products: Sequence[Product], party: Party) -> list[str]:
-    sums = dict.fromkeys((p.currency for p in products if p.price is not None), Decimal(0))
-    for product in products:
-        if amount := cost(product, *_as_priced(product, party)[:2]):
-            sums[product.currency] += amount
-    if not sums:
+    if not (sums := totals(products, party)):
         return []
     kind = "partial" if any(product.price is None for product in products) else "total"
     amounts = " + ".join(format_money(amount, code) for code, amount in sums.items())
     return [_TEXT[kind].format(amounts=amounts), *([_TEXT["currencies"]] * (len(sums) > 1))]
 
 
-def _note(product: Product, party: Party) -> str:
-    if product.price is None or not (party.children or product.per_group):
-        return ""
-    if product.per_group:
-        name = "" if product.group_size else "group_size_unknown"
-    elif product.child_price is None:
-        name = "child_rule_not_applied" if product.facts.child_price else "child_as_adult"
-    else:
-        name = "child_rule" if product.facts.child_price else ""
-    text = product.facts.child_price.rstrip(".")
-    return name and _TEXT[name].format(name=product.name, cell=text)
+def _notes(product: Product, party: Party) -> Iterator[str]:
+    rule = product.facts.child_price.rstrip(".")
+    counts_children = product.price is not None and party.children and not product.per_group
+    applies = {
+        "group_size_unknown": product.price and product.per_group and not product.group_size,
+        "child_rule_not_applied": has_an_open_rule(product, party),
+        "child_rule": counts_children and rule and not has_an_open_rule(product, party),
+        "child_as_adult": counts_children and product.child_price is None and not rule,
+    }
+    yield from (
+        _TEXT[name].format(name=product.name, cell=rule) for name in applies if applies[name]
+    )
+    if party.children and min(party.ages, default=99) < (youngest(product.facts.min_age) or 0):
+        yield _TEXT["too_young"].format(name=product.name, cell=product.facts.min_age)

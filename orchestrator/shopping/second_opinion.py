@@ -1,5 +1,6 @@
 """The reader does not know the shop. Its products and its FAQ can tell what a message is for."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from orchestrator.catalog.words import split
@@ -11,12 +12,13 @@ from states.conditions import Aspect
 from states.findings import Basis
 from states.products import Query
 from states.reading import Intent, Reading, Topic
-from states.slots import Ask, Slots
+from states.slots import Ask, Group, slots_in
 
 ABOUT_TRIP = (Topic.WHO_ARE_YOU, Topic.WHY_MY_DATA, Topic.MAY_I_ASK, Topic.UPSET)
 HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
 _SAYS_LITTLE = (Intent.REMARK, Intent.UNKNOWN, Intent.NOTE, Intent.INFORM)
 _SURE_TOPIC = 0.7
+_WHO_AND_WHEN = slots_in(Group.PARTY, Group.DATES)
 # A request for one of these is a search, however much it sounds like a question.
 _ON_SALE = ("airport", "lodging", "flights", "custom", "private", "about", "other", "guide")
 
@@ -28,10 +30,18 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
             return _as_a_question(reading, Topic.AFTER_SALES)
         if intent is Intent.CANCEL:
             return reading
-    if _buys_outright(reading, inquirer):
-        return replace(reading, intent=Intent.BOOK, add=())
+    if await _buys(reading, inquirer):
+        values = reading.values.only(_WHO_AND_WHEN)
+        return Reading(Intent.BOOK, values, party=reading.party, model_called=reading.model_called)
     if await inquirer.goes_on_asking():
-        return Reading(Intent.BOOK if inquirer.was_buying else Intent.SIDE_QUESTION)
+        asking = _as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN)
+        return replace(asking, intent=Intent.BOOK) if inquirer.was_buying else asking
+    if intent in (Intent.DONE, Intent.RETRY):
+        return reading
+    if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
+        return replace(reading, intent=Intent.INFORM, plan=None)
+    if _only_asks(reading, inquirer):
+        return _as_a_question(reading, reading.topic)
     if reading.pointers:  # the model saw the shop's products and questions
         return reading
     if intent is Intent.BOOK:
@@ -47,22 +57,47 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return await _question_or_search(reading, inquirer)
     if await _is_a_question(reading, inquirer):
         return _as_a_question(reading, reading.topic)
-    if intent in _SAYS_LITTLE and not reading.corrects and await inquirer.describes_a_product():
+    unplaced = intent is Intent.PICK and not (reading.add or reading.remove)
+    says_little = (intent in _SAYS_LITTLE and not reading.corrects) or unplaced
+    if says_little and await inquirer.describes_a_product():
         return _as_a_search(reading)
     return reading
 
 
-def _buys_outright(reading: Reading, inquirer: Inquirer) -> bool:
-    """With no selection under way, "quero reservar a lancha" does not start one."""
-    request = inquirer.request
-    choosing = request.chosen or Ask.PRODUCTS in request.asks or reading.remove
-    picks = reading.intent is Intent.PICK and not choosing
-    return picks and inquirer.message.says("conditions.to_buy")
+def _is_choosing(inquirer: Inquirer) -> bool:
+    return bool(inquirer.request.chosen) or Ask.PRODUCTS in inquirer.request.asks
 
 
-def _as_a_question(reading: Reading, topic: Topic) -> Reading:
-    booking = Slots(booking_id=reading.values.booking_id)
-    return Reading(Intent.SIDE_QUESTION, booking, topic=topic, model_called=reading.model_called)
+async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
+    """Wants to buy what has been shown, where the reader saw a choice, a search or a question."""
+    message, request = inquirer.message, inquirer.request
+    if reading.intent is Intent.PICK and not (_is_choosing(inquirer) or reading.remove):
+        return message.says("conditions.to_buy") or message.says("conditions.buys")
+    if reading.intent is Intent.BOOK or reading.topic is Topic.AFTER_SALES or reading.pointers:
+        return False
+    if not message.says("conditions.buys") or reading.intent is Intent.PLAN:
+        return False
+    meant = (await inquirer.question()).meant
+    seen = {product.id for product in (*request.shown, *request.chosen)}
+    something_else = reading.values.product and not meant.named
+    return meant.clear and all(p.id in seen for p in meant.products) and not something_else
+
+
+def _only_asks(reading: Reading, inquirer: Inquirer) -> bool:
+    """ "O do parque tem guia?" names a card, and does not choose it."""
+    chooses = _is_choosing(inquirer) or inquirer.message.says("conditions.picks_it")
+    return reading.intent is Intent.PICK and reading.also_asks and not (chooses or reading.pointers)
+
+
+def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -> Reading:
+    values = reading.values.only((*kept, "booking_id"))
+    return Reading(
+        Intent.SIDE_QUESTION,
+        values,
+        topic=topic,
+        party=reading.party,
+        model_called=reading.model_called,
+    )
 
 
 def _as_a_search(reading: Reading, intent: Intent = Intent.SEARCH) -> Reading:
@@ -91,6 +126,7 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
 _NARROWED_BY = (
     *("price", "duration", "times", "days", "min_age", "accessibility", "languages", "compare"),
     *("meals", "pickup", "includes", "availability", "guide", "child_price", "elderly", "other"),
+    "discount",
 )
 
 

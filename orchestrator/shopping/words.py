@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from orchestrator.money import child_fare, format_money
+from orchestrator.fares import child_fare
+from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
 from orchestrator.recap import listed
 from states.conditions import Aspect, Condition

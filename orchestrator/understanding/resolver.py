@@ -28,6 +28,7 @@ _BEYOND_DOUBT = 0.95
 _MOST_UNREAD = 30
 # These end or undo something, so they need a sure reading. The first that is said wins.
 _COMMANDS = (Act.RESTART, Act.CANCEL, Act.MENU, Act.BACK)
+_ONLY_ASK = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
 _WEIGHTY = (Intent.YES, Intent.CANCEL, Intent.RESTART)
 # What is left when a message asks for nothing and gives no value, the weightiest first.
 _REMARKS = {
@@ -45,6 +46,7 @@ _REMARKS = {
 _TOPICS = {act: Topic(act) for act in Act if act.name in Topic.__members__} | {
     Act.PRODUCT_QUESTION: Topic.PRODUCT,
     Act.QUESTION: Topic.OTHER,
+    Act.COMMERCIAL_DOUBT: Topic.OTHER,
 }
 
 
@@ -88,13 +90,13 @@ def resolve(draft: Draft) -> Reading:
         add=picks.add,
         remove=picks.remove,
         topic=topic or Topic.OTHER,
-        also_asks=topic is not None and intent is not Intent.SIDE_QUESTION,
+        also_asks=topic is not None and intent not in _ONLY_ASK,
         also_notes=intent is not Intent.NOTE
         and not picks.remove
         and has_a_wish(draft, picked=any(picks)),
         detailed=not picks.remove and has_details(draft),
         language=language(message),
-        asked=_asked(draft) if topic and intent is not Intent.SIDE_QUESTION else "",
+        asked=_asked(draft) if topic and intent not in _ONLY_ASK else "",
         wanted=Wanted(lifted=tuple(Aspect)) if draft.chance(Act.LIFT) >= LIKELY else None,
         unread=tuple(message.typed(at, at + 1) for at in unread[:_MOST_UNREAD]),
     )

@@ -55,9 +55,10 @@ def answer_the_question(turn: Turn) -> None:
             turn.draft(opening=(f"topic_{topic}",))
         if topic is not Topic.MAY_I_ASK:
             turn.update(remark=turn.said[: trips.LINE_LENGTH])
-    if turn.reading.intent is Intent.NOTE or turn.reading.also_notes:
+    beside_an_answer = finding is not None and finding.answers and not turn.conversation.plan
+    if turn.reading.intent is Intent.NOTE or (turn.reading.also_notes and not beside_an_answer):
         keep_as_a_note(turn)
-    elif turn.reading.detailed or (topic and topic not in _ANSWERED):
+    elif turn.reading.detailed or turn.reading.also_notes or (topic and topic not in _ANSWERED):
         trips.add_note(turn)
 
 

@@ -96,8 +96,9 @@ def take_the_question_as_the_topic(turn: Turn) -> None:
     """if the offer was for a question, make that the topic"""
     conversation = turn.conversation
     if conversation.offer and conversation.offer.moment is Moment.M2:
-        trips.add_to_briefing(turn, conversation.remark)
-        turn.update(remark="")
+        earlier = tuple(line for line in conversation.briefing if line != conversation.remark)
+        lines = filter(None, (conversation.remark, *earlier[1 - trips.BRIEFING_LINES :]))
+        turn.update(briefing=tuple(lines), remark="")
 
 
 def begin_the_handoff(turn: Turn) -> None:

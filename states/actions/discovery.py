@@ -32,8 +32,9 @@ def note_the_request(turn: Turn) -> None:
         trips.forget_trip(turn)
     elif turn.conversation.trip_sent:
         trips.leave_the_sent_trip(turn)
-    goes_on = not said.product and trips.continues(turn) and turn.conversation.query is not None
-    terms = wanted.terms or (turn.conversation.slots.product if trips.continues(turn) else None)
+    continues = trips.continues(turn) and not wanted.widens
+    goes_on = not said.product and continues and turn.conversation.query is not None
+    terms = wanted.terms or (turn.conversation.slots.product if continues else None)
     earlier = (turn.conversation.query and earlier) or Query()
     held = revised(earlier.conditions, (), () if goes_on else PASSING)
     take_values(turn, trips.make_room(turn))

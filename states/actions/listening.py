@@ -46,6 +46,7 @@ def understand(turn: Turn) -> Understand:
         focus=conversation.focus,
         question=conversation.question,
         query=conversation.query,
+        party=conversation.party,
     )
 
 

@@ -126,7 +126,8 @@ def make_the_proposal(turn: Turn) -> MakeProposal:
     """make the proposal PDF"""
     conversation = turn.conversation
     products, client = plan_of(turn).products, conversation.slots.client or ""
-    return MakeProposal(conversation.slots, products, conversation.whitelabel, client)
+    ages = conversation.party.ages if conversation.party else ()
+    return MakeProposal(conversation.slots, products, conversation.whitelabel, client, ages)
 
 
 def give_the_proposal(turn: Turn) -> None:

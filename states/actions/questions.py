@@ -8,7 +8,7 @@ from states.findings import Basis, Finding
 from states.handoff import Moment, Offer, Reason
 from states.products import MOST_REMEMBERED, Plan, PlanKind, Product
 from states.replies import Button, LinkKind
-from states.slots import Group, slots_in
+from states.slots import Ask, Group, slots_in
 from states.turn import Turn
 
 
@@ -19,7 +19,7 @@ def finding_of(turn: Turn) -> Finding:
 def tell(turn: Turn, finding: Finding) -> None:
     turn.draft(told=finding.lines)
     _remember(turn, finding.about)
-    turn.update(question=finding.question)
+    turn.update(question=finding.question, party=turn.reading.party or turn.conversation.party)
     turn.marks.append(f"question:{finding.basis}")
     if finding.basis is Basis.WHICH_ENTRY:
         turn.draft(phrases=("which_entry",), buttons=_choices(finding))
@@ -51,7 +51,7 @@ def answer_beside_the_request(turn: Turn) -> None:
 def ask_which_product_is_meant(turn: Turn) -> None:
     """ask which product is meant"""
     finding, asks = finding_of(turn), turn.conversation.asks
-    turn.update(question=finding.question)
+    turn.update(question=finding.question, party=turn.reading.party or turn.conversation.party)
     question = "which_of_these" if finding.choices else "which_tour"
     buttons = (*_choices(finding), *(buttons_for(asks) or (Button(Action.PERSON),)))
     turn.say(asks=asks, question=question, buttons=buttons)
@@ -78,6 +78,9 @@ def give_the_link_to_buy(turn: Turn) -> None:
     else:
         turn.draft(phrases=("buy_each",), cards=finding.about)
         trips.put_on_screen(turn, finding.about)
+    offer = turn.conversation.offer
+    if offer and offer.moment is not Moment.M1:  # that one is for another product
+        turn.update(offer=None, asks=(Ask.REQUEST,))
     conversation = turn.conversation
     buttons = buttons_for(conversation.asks) or (Button(Action.PERSON),)
     question = "about_the_offer" if conversation.offer else "after_the_link"

@@ -77,6 +77,7 @@ def forget_trip(turn: Turn, but: tuple[str, ...] = ()) -> None:
         shown=(),
         more=False,
         focus=(),
+        party=turn.conversation.party if "adults" in but else None,
         browsed=None,
         empty_search=None,
         plan=None,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from states import policy
 from states.actions import trips
 from states.merging import merge
+from states.party import Party
 from states.slots import (
     IDENTITY_SLOTS,
     SLOTS,
@@ -76,6 +77,10 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
         rejected=(*reading.faults, *overruled),
     )
     trips.apply_corrections(turn, before)
+    party = turn.conversation.party
+    if party and not set(changed).isdisjoint((*_SPLIT, "party_size")):
+        party = Party(ages=party.ages)  # the slots now say who goes
+    turn.update(party=reading.party or party)
     return changed
 
 

@@ -15,7 +15,8 @@ def _basis(turn: Turn) -> Basis | None:
 
 def presses_a_question(turn: Turn) -> bool:
     """the button holds one of the FAQ's questions, or a product's name"""
-    return turn.event_as(ButtonPressed).action is Action.ASK
+    button = turn.event_as(ButtonPressed)
+    return button.action is Action.ASK and bool(button.value.strip())
 
 
 def asks_about_an_unclear_product(turn: Turn) -> bool:

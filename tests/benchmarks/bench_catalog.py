@@ -20,7 +20,7 @@ REQUESTS = [
     None, "passeio de balão", "ingressos pro louvre", "guia", "passeio barato", "barco com jantar",
     "degustaçao de vinhs", "transfer sem guia", "museu ou show", "city tour romântico a pé",
     "ingresso de helicóptero com almoço", "mergulho em floripa", "excursão com guia e almoço",
-    "ver os peixinhos com as crianças", "provar vinhos numa vinícola antiga", "algo romântico à noite",
+    "ver os peixinhos com as crianças", "provar vinhos numa vinícola", "algo romântico à noite",
 ]  # fmt: skip
 FACTS = ("duration", "times", "days", "min_age", "languages", "accessibility", "includes")
 CONDITIONS = [

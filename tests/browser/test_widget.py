@@ -173,7 +173,9 @@ async def test_markup_and_script_links_stay_text(page, tmp_path):
         await open_chat(page, site.page())
         await say(page, "Passeio em Roma", *TO_THE_SPECIALIST, MARKUP)
 
-        await expect(page.locator(".card .description")).to_have_text(MARKUP)
+        await expect(page.locator(".card")).to_contain_text(f"Passeio {MARKUP}")
+        # A description's HTML becomes text when the catalogue is read.
+        await expect(page.locator(".card .description")).to_have_text("x javascript:hacked=1")
         await expect(bubbles(page, "specialist").first).to_contain_text(MARKUP)
         await expect(bubbles(page, "customer").last).to_have_text(MARKUP)
         await expect(page.locator("trip-chat img")).to_have_count(0)

@@ -1,6 +1,7 @@
 import pytest
 
-from orchestrator.shopping.quotes import Party, quote
+from orchestrator.shopping.quotes import quote
+from states.party import Party
 from tests.support.catalog_files import product
 
 FAMILY = Party(2, 1)
@@ -25,6 +26,7 @@ def test_people_who_were_not_split_pay_as_adults():
     assert quote([WALK], Party(4, split=False), together=True) == [
         "Para 4 pessoas:",
         "• Trilha: 4 × R$ 100,00 = R$ 400,00",
+        "Contei todos como adultos. Se houver criança, me diga quantas e a idade.",
     ]
     assert lines({"price": 100}, Party(1)) == ["• Tour: R$ 100,00"]
 
@@ -57,7 +59,7 @@ def test_a_child_older_than_the_band_pays_as_an_adult(cell):
 
 def test_a_sale_is_charged_and_a_child_never_pays_more_than_it():
     cells = {"price": 200, "sale_price": 120, "child_price": 150}
-    assert lines(cells) == ["• Tour: 2 × R$ 120,00 + 1 × R$ 120,00 = R$ 360,00"]
+    assert lines(cells) == ["• Tour: 3 × R$ 120,00 = R$ 360,00"]
 
 
 @pytest.mark.parametrize(

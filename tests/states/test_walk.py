@@ -15,10 +15,12 @@ from states import effects as fx
 from states import events as ev
 from states import policy
 from states.buttons import ANSWERS
+from states.conditions import Aspect, Condition
 from states.conversation import Channel, Conversation
-from states.handoff import Account, Answer, ErrorCode, Moment, Status
+from states.findings import Basis, Finding
+from states.handoff import Account, Answer, ErrorCode, Line, Moment, Status
 from states.products import Matches, PlanKind, Product
-from states.reading import Intent, Reading, Topic
+from states.reading import Intent, Reading, Topic, Wanted
 from states.replies import LinkKind, Reply
 from states.slots import AccountType, Ask, Booked, Rejection, Slots, Why
 from states.step import begin, step
@@ -69,6 +71,17 @@ REJECTIONS = st.builds(
     st.sampled_from(["email", "phone", "cnpj", "start_date", "travellers"]),
     st.sampled_from([why for why in Why if why is not Why.NOT_IN_MESSAGE]),
 )
+FINDINGS = st.none() | st.sampled_from(
+    [
+        Finding(),
+        Finding(Basis.FAQ, ("Aceitamos Pix.",)),
+        Finding(Basis.FACTS, ("Dura 2 horas.",), about=PRODUCTS[:1], question="quanto dura?"),
+        Finding(Basis.FACTS, ("R$ 10",), about=(replace(PRODUCTS[0], url="https://a.example"),)),
+        Finding(Basis.WHICH_PRODUCT, choices=("Barco", "Trilha")),
+        Finding(Basis.WHICH_ENTRY, choices=("Aceitam Pix?",)),
+    ]
+)
+MORNING = (Condition(Aspect.DAY_PART, "morning"),)
 READINGS = st.builds(
     Reading,
     intent=st.sampled_from(Intent),
@@ -83,6 +96,8 @@ READINGS = st.builds(
     doubt=rarely(Intent.CANCEL, None),
     browses=rarely(True, False),
     language=rarely("en", "pt"),
+    finding=FINDINGS,
+    wanted=st.sampled_from([None, Wanted(conditions=MORNING), Wanted(lifted=tuple(Aspect))]),
 )
 SPECIALIST_ANSWERS = st.builds(
     Answer,
@@ -91,9 +106,18 @@ SPECIALIST_ANSWERS = st.builds(
     session_closed=st.booleans(),
     awaiting=rarely(True, False),
 ).map(lambda answer: answer if answer.status else replace(answer, session_closed=False))
-MATCHES = st.sampled_from([Matches(PRODUCTS, more=True), Matches(), Matches((), PRODUCTS)])
+MATCHES = st.sampled_from(
+    [
+        Matches(PRODUCTS, more=True),
+        Matches(),
+        Matches((), PRODUCTS),
+        Matches(PRODUCTS, elsewhere=True),
+        Matches((), PRODUCTS, unmet=MORNING),
+    ]
+)
 POLICIES = st.builds(
     policy.Policy,
+    desk=rarely(Line.FIRST, None),
     enabled=rarely(False, True),
     has_escalation_line=st.booleans(),
     model_writes=st.booleans(),
@@ -132,7 +156,7 @@ class Walk(RuleBasedStateMachine):
 
     @rule(action=st.sampled_from(ev.Action), value=st.sampled_from(["", "1", "2", *ANSWERS]))
     def customer_presses_any_button(self, action, value):
-        self.feed(ev.ButtonPressed(action, value))
+        self.feed(ev.ButtonPressed(action, value), Reading(Intent.SIDE_QUESTION))
 
     @rule(
         happening=st.sampled_from([ev.FileAttached("a.pdf", "application/pdf"), ev.Interrupted()])
@@ -199,6 +223,7 @@ class Walk(RuleBasedStateMachine):
         if isinstance(turn.event, ev.Understood):
             intent = turn.event.reading.intent
             self.consented |= intent is Intent.PERSON or bool(intent is Intent.YES and before.offer)
+            self.consented |= turn.event.reading.topic is Topic.AFTER_SALES
         if self.conversation.state in ("discovering", "ended") and not turn.effects:
             self.consented = False
         for message in turn.messages:

@@ -4,8 +4,8 @@ import json
 from functools import cache
 
 from orchestrator.catalog.sources import CatalogSettings, open_accounts, open_catalog
-from orchestrator.wording import phrase
 from orchestrator.shopping.shop import Shop
+from orchestrator.wording import phrase
 from states.events import Action, ButtonPressed, CustomerWrote, Login
 from tests.support.core import M1_DIALOGUE, environ_for
 from tests.support.store import sql, transcript

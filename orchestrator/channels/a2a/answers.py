@@ -106,7 +106,7 @@ def _outcome(steps: list[Any], asks: list[str]) -> tuple[Status, bool]:
                 return Status.NO_PRODUCT, False
             case [Understood(reading)] if reading.finding and reading.finding.answers:
                 return Status.ANSWERED, False
-            case [Searched()]:
+            case [Searched()] if Ask.DESTINATION not in asks:
                 return Status.NO_PRODUCT if "missed:" in step.marks else Status.NO_MORE, False
             case [SearchFailed() | Interrupted()]:
                 return Status.SEARCH_FAILED, False

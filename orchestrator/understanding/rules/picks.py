@@ -152,6 +152,8 @@ class _Editor:
                 and at > first
             ):
                 turns_to = "adds"
+            elif word in ("quero", "queremos") and message.before(at, "trip.not_to"):
+                turns_to = "removes"
             elif instead := message.at(at, "trip.instead_of"):
                 way, turns_to, swaps = way or "adds", "removes", instead.start == start
             elif verb in ("adds", "removes", "swaps"):

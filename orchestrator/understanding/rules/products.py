@@ -48,7 +48,11 @@ def read_product(draft: Draft) -> None:
     for span in (spans or _unmarked(draft)[:1])[:_MOST]:
         words = message.words[span.start : span.end]
         listed = not names or "e" in message.words[max(0, span.start - 2) : span.start]
-        if listed and not all(map(_is_vague, words)):
+        if (
+            listed
+            and not message.before(span.start, "trip.not_that")
+            and not all(map(_is_vague, words))
+        ):
             typed = message.typed(*span)[:_LONGEST]
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed

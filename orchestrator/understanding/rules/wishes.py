@@ -1,5 +1,6 @@
 """What customers volunteer about the service: its kind, privacy, special needs."""
 
+from orchestrator.catalog.places import gazetteer
 from orchestrator.understanding.parts import Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message
@@ -30,7 +31,14 @@ def read_client(draft: Draft) -> None:
         while message.word(end).isalpha() and _continues_a_name(message, end, hit.end):
             end += 1
         span = message.trim(hit.end, end, PARTICLES)
-        if span.end > span.start and draft.known.account_type is AccountType.AGENCY:
+        words = message.plain[span.start : span.end]
+        # One capitalised word is as often a place or a label: "cliente VIP", "cliente: Paris".
+        is_a_name = bool(words) and (words[0] in FIRST_NAMES or len(words) > 1)
+        if (
+            is_a_name
+            and " ".join(words) not in gazetteer().named
+            and draft.known.account_type is AccountType.AGENCY
+        ):
             draft.give("client", as_a_name(message, span))
             message.take(*span)
 

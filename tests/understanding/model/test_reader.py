@@ -72,7 +72,9 @@ async def test_each_example_in_the_prompt_gives_what_it_means(example, meant):
 
 
 def test_the_prompt_explains_every_act_and_mark():
-    instructions = PROMPT.partition("Examples:")[0] + files("prompts").joinpath("shop.md").read_text()
+    instructions = (
+        PROMPT.partition("Examples:")[0] + files("prompts").joinpath("shop.md").read_text()
+    )
     assert [name for name in (*Act, *Mark) if name not in instructions] == []
 
 

@@ -21,7 +21,7 @@ from orchestrator.understanding.rules.counting import PEOPLE
 PURPOSES = {
     "person": (Act.PERSON,),
     "problem": (Act.AFTER_SALES,),
-    "request": (*REQUESTS, SURE, Act.NARROW, Act.LIFT),
+    "request": (*REQUESTS, Act.NARROW, Act.LIFT),
     "question": (Act.QUESTION, *(act for act in QUESTIONS if act is not Act.QUESTION)),
 }
 _NEGLIGIBLE = 0.01

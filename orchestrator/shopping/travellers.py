@@ -1,0 +1,73 @@
+"""Whom the prices are for. A question may say so, though it gives the Case no value."""
+
+from dataclasses import replace
+
+from orchestrator.understanding.rules.counting import PEOPLE, Count
+from orchestrator.understanding.rules.message import Message
+from states.effects import Understand
+from states.merging import merge
+from states.party import Party, party_of
+from states.slots import Slots
+
+_MOST_TRAVELLERS = 999
+_ADULT = 18
+_BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
+_AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")
+
+
+def known_party(request: Understand) -> Party:
+    heard = request.party or Party()
+    return heard if heard.adults else party_of(request.known, heard.ages) or heard
+
+
+def party_said(message: Message, request: Understand, values: Slots) -> Party | None:
+    """The whole party, if this message says anything of it."""
+    known, ages = known_party(request), _ages(message)
+    if values.adults is not None or values.children is not None or values.party_size:
+        adults, children = (known.adults, known.children) if known.split else (None, None)
+        slots = merge(Slots(adults=adults or None, children=children or None), values)
+        said = (
+            party_of(slots) if slots.adults or slots.party_size else Party(0, slots.children or 0)
+        )
+    else:
+        said = _counted(message)
+    if said is None and not ages:
+        return None
+    said = said or known
+    if not said.split and said.size == known.size and known.split:
+        said = known  # "pra nós três"
+    if len(ages) < said.children:
+        ages = tuple(dict.fromkeys((*known.ages, *ages)))
+    ages = ages or known.ages
+    if not said.split and 0 < len(ages) < said.size:
+        said = Party(said.size - len(ages), len(ages))
+    return replace(said, ages=ages)
+
+
+def _counted(message: Message) -> Party | None:
+    count, words = Count(message.words), message.words
+    adults, children, size = count.party
+    total = size or (adults or 0) + (children or 0)
+    if not 0 < total <= _MOST_TRAVELLERS or not (adults or size):
+        return None
+    if total == 1 and not (count.explicit or message.says("conditions.alone")):
+        return None  # "reserva pra mim", "minha mãe vai gostar"
+    if children and not count.explicit and not {"eu", "somos", "com", "nos"}.intersection(words):
+        return None  # somebody is spoken of, which is not to say who goes
+    if size or (count.doubtful and not children):
+        return Party(total - (children or 0), children or 0, split=bool(children))
+    return Party(adults or 0, children or 0)
+
+
+def _ages(message: Message) -> tuple[int, ...]:
+    words = message.words
+    speaks_of_one = (
+        PEOPLE.get(word) in ("child", "young") or word in ("ele", "ela") for word in words
+    )
+    first = next((at for at, does in enumerate(speaks_of_one) if does), len(words))
+    return tuple(
+        int(words[at])
+        for at in range(first + 1, len(words))
+        if words[at].isdecimal() and len(words[at]) <= 2 and int(words[at]) < _ADULT
+        if words[at - 1] in _BEFORE_AN_AGE and message.word(at + 1) in _AFTER_AN_AGE
+    )
