@@ -19,7 +19,7 @@ _ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela 
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
-_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula motorista grupo"))
+_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula motorista grupo sao"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 
@@ -125,7 +125,8 @@ def _by_name(
     """The best-named product; then, where the message lists several, the best for the rest."""
     left, found, used = _telling(words, pool, asked), list[Product](), set[str]()
     in_view = sum(bonus >= 0.3 for bonus in near.values()) == 1 or 0.4 in near.values()
-    for _ in range(MOST_COMPARED if not _LISTING.isdisjoint(words) else 1):
+    listing = not _LISTING.isdisjoint(words)
+    for _ in range(MOST_COMPARED if listing else 1):
         scores = {}
         for product in (each for each in pool if each not in found):
             hits = {word: strength for word in left if (strength := _strength(word, product))}
@@ -137,6 +138,9 @@ def _by_name(
             if best >= enough or sum(hits.values()) >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
+        if listing:  # in "Sintra e Oceanário", two that tie are both meant
+            own = [word for word in left if tied and _strength(word, tied[0]) > 0.3]
+            tied = [p for p in tied if not own or any(_strength(word, p) > 0.3 for word in own)]
         if not tied or (found and len(tied) > 1):
             break
         used |= {word.key for word in left if _strength(word, tied[0]) > 0.3}

@@ -54,7 +54,7 @@ def _counted(message: Message) -> Party | None:
         return None  # "reserva pra mim", "minha mãe vai gostar"
     if children and not count.explicit and not {"eu", "somos", "com", "nos"}.intersection(words):
         return None  # somebody is spoken of, which is not to say who goes
-    if size or (count.doubtful and not children):
+    if size or (count.doubtful and not (children or count.explicit)):
         return Party(total - (children or 0), children or 0, split=bool(children))
     return Party(adults or 0, children or 0)
 

@@ -1,0 +1,75 @@
+"""Short dialogues with the demo's shop and no model. Each checks the reply to the last message."""
+
+import json
+import random
+import re
+from importlib.resources import files
+
+import pytest
+
+from orchestrator.training.questions import read_questions
+from tests.support.core import chat_with, environ_for, running_core
+
+SHOP = files("orchestrator.demo") / "data"
+
+
+@pytest.fixture
+async def reply(tmp_path):
+    async with running_core(environ_for(tmp_path, TRIP_FAQ=str(SHOP / "faq.csv"))) as core:
+
+        async def reply(dialogue):
+            async with chat_with(core) as chat:
+                *earlier, last = dialogue.split(" | ")
+                for text in earlier:
+                    await chat.say(text)
+                frames = await chat.say(last)
+            ours = [frame for frame in frames if frame.get("author") == "trip"]
+            return json.dumps(ours, ensure_ascii=False)
+
+        yield reply
+
+
+FAMILY = "vou pra Lisboa com meu marido e nossa filha de 7 anos, o que tem de bom?"
+TRANSFER = "quanto fica o transfer do aeroporto de Paris pra 4 pessoas?"
+SCHOONER = "escuna em Salvador | somos 2 adultos, ele de 4 e minha filha de 8. total?"
+
+DIALOGUES = [
+    # The party outlasts the message that gave it.
+    (f"{FAMILY} | quanto fica sintra e oceanário pra nós três?", "Total: € 272,00", "3 pessoas"),
+    (f"{TRANSFER} | reserva o transfer pra mim", "4 × € 48,00", "1 adulto"),
+    (f"{TRANSFER} | reserva o transfer | somos 5!", "5 × € 48,00", "O que você procura"),
+    (f"{SCHOONER} | então quanto fica certinho? ele tem 4 e ela 8", "R$ 415,00", "1 adulto"),
+    (f"{TRANSFER} | são 2 adultos, refaz a conta", "2 × € 48,00", "4 ×"),
+    ("veleiro em Lisboa | Quanto fica para 2 adultos?", "Para 2 adultos", "como adultos"),
+    ("orlando c 2 crianças qto fica a disney", "quantos adultos", "1 adulto"),
+    # Each question is answered, or named as open.
+    (f"{TRANSFER} | o motorista fala português? e se o voo atrasar?", "Francês e inglês", "Champ"),
+    ("barco em Amsterdã | o barco sai de onde? posso levar mala?", "Sobre “posso levar mala?”", "—"),
+    ("passeios em Barcelona | o do parque guell tem guia em português?", "Idiomas", "Sua seleção"),
+    # Every way of wanting to buy leads to the link.
+    ("barco em Amsterdã | vou querer esse | pode | não, quero comprar direto", "ams-01", "conecte"),
+    ("passeios em Barcelona | quanto dura o do parque guell? | como eu compro?", "bcn-02", "Abra"),
+    # Searches
+    ("passeios em Santiago | o que tem pra fazer em janeiro lá?", "SCL-", "RIO-"),
+    ("passeios no Rio | não! eu NÃO quero transfer. quero passeio de manhã", "RIO-01", "seleção"),
+    ("chego em Lisboa de avião e preciso de alguém que me leve até o hotel", "LIS-08", "LIS-01"),
+    ("quero ver como fazem os tapetes voadores na Capadócia", "algo assim", "encontrei ver"),
+    ("Lisboa até 30 euros | esquece o preço, quero os que saem de manhã", "de manhã", "€ 30,00"),
+]
+
+
+@pytest.mark.parametrize(("dialogue", "said", "unsaid"), DIALOGUES)
+async def test_a_shopper_is_served(reply, dialogue, said, unsaid):
+    text = await reply(dialogue)
+    assert said in text
+    assert unsaid not in text
+
+
+async def test_no_answer_holds_a_figure_that_the_shop_does_not(reply):
+    data = "".join((SHOP / name).read_text("utf-8") for name in ("catalog.csv", "faq.csv"))
+    known = set(re.findall(r"\d+", data))
+    questions = [text for topic, text in read_questions() if topic not in ("total", "price")]
+    for question in random.Random(1).sample(questions, 80):
+        (message, *_) = json.loads(await reply(f"Passeios em Lisboa | {question}"))
+        figures = re.findall(r"\d+", re.sub(r"(?m)^.*(×|Para \d|Certo, ).*$", "", message["text"]))
+        assert set(figures) <= known | set(re.findall(r"\d+", question)), question
