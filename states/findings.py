@@ -21,6 +21,7 @@ class Finding:
     choices: tuple[str, ...] = ()  # the FAQ's questions, or the products' names
     about: tuple[Product, ...] = ()
     question: str = ""  # about a product, so that "e o segundo?" can ask it again
+    in_part: bool = False  # another question of the message is left open
 
     @property
     def answers(self) -> bool:

@@ -21,13 +21,31 @@ from states.findings import Basis, Finding
 from states.reading import Intent, Reading
 
 _ASKING = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
+_TERMS_OF_SALE = (
+    "discount",
+    "group_discount",
+    "half_price",
+    "invoice",
+    "partners",
+    "payment",
+    "instalments",
+    "elderly",
+)
 _SHAPE_A_SEARCH = (
     *(Intent.SEARCH, Intent.PLAN, Intent.NARROW, Intent.MORE, Intent.NOTE),
     *(Intent.INFORM, Intent.REMARK, Intent.UNKNOWN, Intent.NO),
 )
 _ABOUT_THE_SHOP = (
     *_SHAPE_A_SEARCH,
-    *(Intent.PICK, Intent.BOOK, Intent.SHOW_PLAN, Intent.CANCEL, Intent.DONE, Intent.RETRY),
+    *(
+        Intent.PICK,
+        Intent.BOOK,
+        Intent.SHOW_PLAN,
+        Intent.CANCEL,
+        Intent.DONE,
+        Intent.RETRY,
+        Intent.WAIT,
+    ),
 )
 
 
@@ -44,7 +62,7 @@ class Adviser:
         asks = reading.intent in _ASKING or reading.also_asks
         message = message_of(tidy(request.text), request.asks)
         if browsing or asks:
-            reading = replace(reading, party=party_said(message, request, reading.values))
+            reading = replace(reading, party=party_said(message, request, reading))
         if not (asks or (browsing and reading.intent in _ABOUT_THE_SHOP)):
             return reading
         inquirer = Inquirer(self._shop, request, reading, message)
@@ -93,12 +111,15 @@ async def _with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) 
     if reading.topic in HAVE_A_FALLBACK:
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         return replace(reading, finding=Finding(Basis.FAQ, (entry.answer,)) if entry else None)
-    parts = inquirer.each_question()
+    commercial = reading.intent is Intent.COMMERCIAL_DOUBT
+    parts = [inquirer] if commercial else inquirer.each_question()
     several = parts[1:] and joined({part.asked: answer(await part.question()) for part in parts})
     finding = several or answer(await inquirer.question())
     may_ask_which = browsing and reading.intent is Intent.SIDE_QUESTION
     if finding.basis is Basis.WHICH_PRODUCT and not may_ask_which:
         finding = Finding()  # Trip has a question of its own to put
+    if commercial and inquirer.topic[0] not in _TERMS_OF_SALE:
+        finding = Finding()
     # An agency's doubt that the FAQ settles is no pending issue.
     settled = only_asks and finding.basis is Basis.FAQ
     return replace(

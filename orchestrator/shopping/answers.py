@@ -15,6 +15,7 @@ from states.party import Party
 from states.products import Product
 
 _TEXT = TEXT["answers"]
+_NO_EXCHANGE = TEXT["totals"]["currencies"]
 _LIKELY = 0.3
 _ALSO = 0.2  # a second topic, as in "que dia e que horas?"
 _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to product
@@ -36,6 +37,8 @@ class Question:
     of_the_selection: bool = False
     gone: Sequence[str] = ()  # the names of products that were meant, and have left the catalogue
     counted: Sequence[str] = ()  # "degraus" in "quantos degraus?"
+    gives_an_age: bool = False
+    in_reais: bool = False
     about_inclusion: bool = False  # it has a word such as "incluso"
 
     @property
@@ -45,7 +48,11 @@ class Question:
 
 
 def answer(question: Question) -> Finding:
-    return _with_what_is_gone(_answer(question), question)
+    finding = _with_what_is_gone(_answer(question), question)
+    foreign = any(product.currency != "BRL" for product in question.meant.products)
+    if question.in_reais and foreign and finding.basis is Basis.FACTS:
+        return replace(finding, lines=tuple(dict.fromkeys((*finding.lines, _NO_EXCHANGE))))
+    return finding
 
 
 def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
@@ -70,7 +77,7 @@ def _answer(question: Question) -> Finding:
     # "Quando tem neve?" names the snow tour only in passing.
     in_passing = not (topic.facts or topic.per_product or meant.clear)
     if own and own.answers and not (from_faq and in_passing):
-        adds = from_faq and not topic.per_product and not (meant.named and topic.facts)
+        adds = from_faq and not topic.per_product and not (meant.clear and topic.facts)
         return replace(own, lines=(*own.lines, *from_faq.lines)) if from_faq and adds else own
     if from_faq and not (own and topic.per_product and question.entries[0].score < _PLAIN_ENTRY):
         return from_faq
@@ -94,7 +101,12 @@ def joined(findings: Mapping[str, Finding]) -> Finding | None:
     if not answered:
         return None
     about = next((finding.about for finding in answered if finding.about), ())
-    return replace(answered[-1], lines=tuple(dict.fromkeys(chain(*lines))), about=about)
+    return replace(
+        answered[-1],
+        lines=tuple(dict.fromkeys(chain(*lines))),
+        about=about,
+        in_part=len(answered) < len(findings),
+    )
 
 
 def to_buy(question: Question) -> Finding:
@@ -143,6 +155,8 @@ def _said(product: Product, question: Question) -> list[str]:
         and (question.about_inclusion or len(items) == 1)
     ):
         pieces = facts.mentioning(product, items)
+    if not pieces and question.gives_an_age and "pode" in question.text.lower():
+        pieces = facts.quoted(product, ("min_age",))
     if topic == "airport":
         pieces = facts.quoted(product, ("meeting_point",))
     if pieces and topic not in ("about", "compare"):

@@ -121,17 +121,19 @@ class Inquirer:
     async def goes_on_asking(self) -> bool:
         """Whether the message only names a product or a party, for the question before it."""
         message, earlier = self.message, self.request.question
-        if self._reading.intent is Intent.BOOK or self._reading.add or self._reading.remove:
+        if self._reading.intent is Intent.BOOK or self._reading.remove:
             return False
         if self.request.focus and message.says("conditions.count_again"):
             self.chances = {"total": 1.0}
             return True
-        moves_on = self._reading.intent in (Intent.DONE, Intent.RETRY)
+        moves_on = self._reading.intent in (Intent.DONE, Intent.RETRY, Intent.WAIT)
         if not earlier or moves_on or len(message.words) > _LONGEST_FOLLOW_UP:
             return False
         meant, asking = await self._meant(()), message_of(tidy(earlier), ())
         chances = topics_of(asking.words)
-        if self._reading.party and not (meant.named or self._reading.values.places):
+        if self._reading.party and not (
+            meant.named or self._reading.values.places or self._reading.add
+        ):
             priced = next(iter(chances), "") in PRICES or asking.says("conditions.to_buy")
             if not priced or (self._reading.intent is Intent.SIDE_QUESTION and self._items(meant)):
                 return False
@@ -155,11 +157,9 @@ class Inquirer:
         request, message = self.request, self.message
         topic = next(iter(self.chances), "other")
         meant = await self._meant(TOPICS[topic].keys)
-        buying = (
-            self._reading.intent is Intent.BOOK
-            and not request.focus[1:]
-            and len(request.chosen) > 1
-        )
+        chosen = {product.id for product in request.chosen}
+        this_one = len(request.focus) == 1 and not {"esse", "essa"}.isdisjoint(message.words)
+        buying = self._reading.intent is Intent.BOOK and chosen >= {*request.focus} and not this_one
         whole = buying or (
             topic in ("price", "total") and message.says("conditions.whole_selection")
         )
@@ -189,6 +189,10 @@ class Inquirer:
             states_the_party=bool(self._reading.party and party.adults and self._counts_people),
             of_the_selection=of_the_selection,
             counted=keys_of(" ".join(hit.match["thing"] for hit in how_many)),
+            gives_an_age=bool(
+                self._reading.party and {"anos", "de"} & {*message.words} and party.ages
+            ),
+            in_reais=message.says("conditions.in_reais"),
             about_inclusion=self._asking.says("conditions.inclusion"),
         )
 

@@ -19,7 +19,8 @@ _ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela 
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
-_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula motorista grupo sao"))
+_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula"))
+_NAME_NOTHING = ("motorista", "grupo", "sao")
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 
@@ -48,8 +49,11 @@ def mentions(
     pool = list({p.id: p for p in (*request.shown, *request.chosen, *others)}.values())
     near = {product.id: 0.15 for product in (*request.shown, *request.chosen)}
     near |= {product.id: 0.3 for product in cards} | dict.fromkeys(request.focus, 0.4)
-    if (found := _by_name(words, pool, near, asked)).products:
-        return found
+    # In "não pedi transfer, só o bondinho", the first is named to be left out.
+    only = words[words.index("so") :] if "so" in words and "nao" in words else ()
+    for stretch in (only, words):
+        if (found := _by_name(stretch, pool, near, asked)).products:
+            return found
     focus = tuple(product for product in pool if product.id in request.focus)
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
@@ -103,7 +107,8 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
         sense, size = vocabulary().at(stems, at)
         led = not at or known[at - 1] in _ARTICLES or known[at - 2 : at][:1] == ["passeio"]
         is_asked = sense.key in asked and (sense.key in vocabulary().extras or not led or not at)
-        if sense.role is not Role.FILLER and (not is_asked or (sense.key == "transfer" and led)):
+        idle = sense.role is Role.FILLER or sense.key in _NAME_NOTHING
+        if not idle and (not is_asked or (sense.key == "transfer" and led)):
             evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
             stands_out = led or known[at] not in KNOWN or sense.role is Role.KIND
             proper = stands_out and sense.key not in common

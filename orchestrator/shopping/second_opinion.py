@@ -36,14 +36,16 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if await inquirer.goes_on_asking():
         asking = _as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN)
         return replace(asking, intent=Intent.BOOK) if inquirer.was_buying else asking
-    if intent in (Intent.DONE, Intent.RETRY):
+    if intent in (Intent.DONE, Intent.RETRY, Intent.WAIT):
         return reading
     if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
         return replace(reading, intent=Intent.INFORM, plan=None)
     if _only_asks(reading, inquirer):
-        return _as_a_question(reading, reading.topic)
+        return await _question_or_search(_as_a_question(reading, reading.topic), inquirer)
     if reading.pointers:  # the model saw the shop's products and questions
         return reading
+    if intent is Intent.BOOK and "precisa" in message.words and "?" in message.words:
+        return _as_a_question(reading, Topic.PRODUCT)  # "precisa reservar pra ele?"
     if intent is Intent.BOOK:
         unlisted = reading.values.product and not (await inquirer.question()).meant.named
         return replace(reading, intent=Intent.SEARCH) if unlisted else reading
@@ -86,7 +88,9 @@ async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
 def _only_asks(reading: Reading, inquirer: Inquirer) -> bool:
     """ "O do parque tem guia?" names a card, and does not choose it."""
     chooses = _is_choosing(inquirer) or inquirer.message.says("conditions.picks_it")
-    return reading.intent is Intent.PICK and reading.also_asks and not (chooses or reading.pointers)
+    asks = "?" in inquirer.message.words or inquirer.message.says("conditions.the_price")
+    picks = reading.intent is Intent.PICK and not reading.pointers
+    return picks and (asks or reading.also_asks) and not chooses
 
 
 def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -> Reading:
@@ -118,6 +122,9 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
         if (sorts and several and finding.basis is not Basis.FAQ) or among or moves_the_limit:
             return _as_a_search(reading, Intent.NARROW)
     unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
+    looks_around = placed and message.says("conditions.what_to_do") and not question.meant.keys
+    if looks_around and (unanswered or topic in ("about", "other")):
+        return _as_a_search(reading)
     if unanswered and chance < 0.5 and not message.says("conditions.about_a_detail"):
         return _as_a_search(reading) if await inquirer.describes_a_product() else reading
     return reading

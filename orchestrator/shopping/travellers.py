@@ -1,5 +1,6 @@
 """Whom the prices are for. A question may say so, though it gives the Case no value."""
 
+import re
 from dataclasses import replace
 
 from orchestrator.understanding.rules.counting import PEOPLE, Count
@@ -7,10 +8,13 @@ from orchestrator.understanding.rules.message import Message
 from states.effects import Understand
 from states.merging import merge
 from states.party import Party, party_of
+from states.reading import Reading
 from states.slots import Slots
 
 _MOST_TRAVELLERS = 999
 _ADULT = 18
+# "Os dois" are tours here, and "8%" is a discount.
+_NO_PEOPLE = re.compile(r"\b(d?[oa]s|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ %")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
 _AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")
 
@@ -20,17 +24,21 @@ def known_party(request: Understand) -> Party:
     return heard if heard.adults else party_of(request.known, heard.ages) or heard
 
 
-def party_said(message: Message, request: Understand, values: Slots) -> Party | None:
+def party_said(message: Message, request: Understand, reading: Reading) -> Party | None:
     """The whole party, if this message says anything of it."""
+    values, corrects = reading.values, reading.corrects
     known, ages = known_party(request), _ages(message)
-    if values.adults is not None or values.children is not None or values.party_size:
+    said = _counted(message)
+    given = values.adults is not None or values.children is not None or values.party_size
+    # In a question the reader may have marked only some of the people.
+    if given and not (said and said.split and "?" in message.words and not corrects):
         adults, children = (known.adults, known.children) if known.split else (None, None)
         slots = merge(Slots(adults=adults or None, children=children or None), values)
         said = (
             party_of(slots) if slots.adults or slots.party_size else Party(0, slots.children or 0)
         )
-    else:
-        said = _counted(message)
+    if said and known.ages and not said.children and message.says("conditions.and_the_child"):
+        said = replace(said, children=1) if said.split else said
     if said is None and not ages:
         return None
     said = said or known
@@ -45,14 +53,21 @@ def party_said(message: Message, request: Understand, values: Slots) -> Party | 
 
 
 def _counted(message: Message) -> Party | None:
-    count, words = Count(message.words), message.words
+    words = _NO_PEOPLE.sub("", " ".join(message.words)).split()
+    if PEOPLE.keys().isdisjoint(words) and not message.says("conditions.how_many_go"):
+        return None
+    count = Count(words)
     adults, children, size = count.party
     total = size or (adults or 0) + (children or 0)
     if not 0 < total <= _MOST_TRAVELLERS or not (adults or size):
         return None
     if total == 1 and not (count.explicit or message.says("conditions.alone")):
         return None  # "reserva pra mim", "minha mãe vai gostar"
-    if children and not count.explicit and not {"eu", "somos", "com", "nos"}.intersection(words):
+    if (
+        children
+        and not count.explicit
+        and not {"eu", "mim", "somos", "com", "nos"}.intersection(words)
+    ):
         return None  # somebody is spoken of, which is not to say who goes
     if size or (count.doubtful and not (children or count.explicit)):
         return Party(total - (children or 0), children or 0, split=bool(children))

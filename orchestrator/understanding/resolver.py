@@ -61,7 +61,7 @@ def resolve(draft: Draft) -> Reading:
         topic = None  # beside an answer, this is more likely a remark
     if any(picks):  # a product's name is no value, whatever it looked like
         for slot in (
-            *draft.unsure,
+            *draft.unsure - ({"start_date"} if "end_date" in draft.values else set()),
             "destination",
             "extra_destinations",
             "product",

@@ -58,7 +58,12 @@ def answer_the_question(turn: Turn) -> None:
     beside_an_answer = finding is not None and finding.answers and not turn.conversation.plan
     if turn.reading.intent is Intent.NOTE or (turn.reading.also_notes and not beside_an_answer):
         keep_as_a_note(turn)
-    elif turn.reading.detailed or turn.reading.also_notes or (topic and topic not in _ANSWERED):
+    elif (
+        (finding and finding.in_part)
+        or turn.reading.detailed
+        or turn.reading.also_notes
+        or (topic and topic not in _ANSWERED)
+    ):
         trips.add_note(turn)
 
 

@@ -41,6 +41,7 @@ def choose(turn: Turn) -> None:
     elif any(id not in chosen for id in reading.add):
         turn.draft(opening=("old_button",))
     turn.update(plan=Plan(plan.kind, products[:MOST_CHOSEN]))
+    turn.update(focus=tuple(id for id in conversation.focus if id not in reading.remove))
     _doubt_places_left_empty(turn, plan)
     if added := [product for product in products if product.id in reading.add]:
         turn.update(focus=tuple(product.id for product in added))

@@ -79,7 +79,7 @@ def give_the_link_to_buy(turn: Turn) -> None:
         turn.draft(phrases=("buy_each",), cards=finding.about)
         trips.put_on_screen(turn, finding.about)
     offer = turn.conversation.offer
-    if offer and offer.moment is not Moment.M1:  # that one is for another product
+    if offer and not turn.conversation.empty_search:  # that offer would be for another product
         turn.update(offer=None, asks=(Ask.REQUEST,))
     conversation = turn.conversation
     buttons = buttons_for(conversation.asks) or (Button(Action.PERSON),)

@@ -42,13 +42,38 @@ DIALOGUES = [
     (f"{TRANSFER} | são 2 adultos, refaz a conta", "2 × € 48,00", "4 ×"),
     ("veleiro em Lisboa | Quanto fica para 2 adultos?", "Para 2 adultos", "como adultos"),
     ("orlando c 2 crianças qto fica a disney", "quantos adultos", "1 adulto"),
+    (
+        f"{FAMILY} | os dois primeiros | quero comprar os dois",
+        "2 adultos e 1 criança",
+        "como adultos",
+    ),
+    (
+        "passeios no Rio | o cristo, quanto dá pra mim, minha esposa e o pequeno?",
+        "2 adultos",
+        "1 adulto",
+    ),
+    (
+        "roteiro em Roma, 2 pessoas | o primeiro | na verdade vamos em 3, minha sogra vai junto",
+        "3 pessoas",
+        "5 pessoas",
+    ),
     # Each question is answered, or named as open.
     (f"{TRANSFER} | o motorista fala português? e se o voo atrasar?", "Francês e inglês", "Champ"),
-    ("barco em Amsterdã | o barco sai de onde? posso levar mala?", "Sobre “posso levar mala?”", "—"),
+    (
+        "barco em Amsterdã | o barco sai de onde? posso levar mala?",
+        "Sobre “posso levar mala?”",
+        "—",
+    ),
     ("passeios em Barcelona | o do parque guell tem guia em português?", "Idiomas", "Sua seleção"),
     # Every way of wanting to buy leads to the link.
     ("barco em Amsterdã | vou querer esse | pode | não, quero comprar direto", "ams-01", "conecte"),
     ("passeios em Barcelona | quanto dura o do parque guell? | como eu compro?", "bcn-02", "Abra"),
+    (
+        "passeios no Porto | o primeiro e o terceiro | tira as caves | quero comprar",
+        "opo-03",
+        "Caves",
+    ),
+    ("passeios no Rio | não pedi transfer. só o bondinho, quero comprar", "rio-02", "De qual"),
     # Searches
     ("passeios em Santiago | o que tem pra fazer em janeiro lá?", "SCL-", "RIO-"),
     ("passeios no Rio | não! eu NÃO quero transfer. quero passeio de manhã", "RIO-01", "seleção"),

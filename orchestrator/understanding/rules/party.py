@@ -93,6 +93,8 @@ def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
     if not any(party):
         return Party(children=0) if leaves > joins and "criancas" in words else None
     sign = 1 if joins > leaves else -1
+    if sign > 0 and (party.party_size or 0) > known.travellers and "mais" not in words:
+        return _completed(draft, party, ())  # "vamos em 3, minha sogra vai junto"
     if known.adults is None or party.party_size:
         size = party.party_size or (party.adults or 0) + (party.children or 0)
         return Party(party_size=known.travellers + sign * size)
