@@ -110,6 +110,7 @@ class Reading:
     asked: str = ""  # the side question's words, when it comes with another intent
     pointers: Pointers | None = None
     wanted: Wanted | None = None
+    unshown: tuple[Product, ...] = ()  # those of `add` that were never on a card
     party: Party | None = None  # whom prices are for, if the message speaks of that
     finding: Finding | None = None  # None when nothing was looked up
     summary: str | None = None  # the model's, of the request so far; already checked

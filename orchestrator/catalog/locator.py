@@ -84,6 +84,7 @@ class Locator:
             )
             common = stem(name) in vocabulary().speller or meanings().knows(name)
             led = before in _LEADS or (before in ("na", "da") and name in index.nicknames)
+            led = led or (before == "no" and after not in ("de", "da", "do") and name != "rio")
             if before in ("de", "") and name not in index.nicknames:
                 led = not (common and after in ("de", "da", "do"))  # "porto de pesca"
             if (

@@ -7,11 +7,11 @@ from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.words import split
 from orchestrator.shopping.answers import answer, joined, to_buy
 from orchestrator.shopping.faq import sure_entry
-from orchestrator.shopping.inquiry import Inquirer
+from orchestrator.shopping.inquiry import MOVES_ON, Inquirer
 from orchestrator.shopping.narrowing import with_what_is_wanted
 from orchestrator.shopping.second_opinion import ABOUT_TRIP, HAVE_A_FALLBACK, second_opinion
 from orchestrator.shopping.shop import Shop
-from orchestrator.shopping.travellers import party_said
+from orchestrator.shopping.travellers import with_the_party
 from orchestrator.text import fold
 from orchestrator.understanding import Understander
 from orchestrator.understanding.rules.draft import OPEN_ASKS
@@ -37,15 +37,8 @@ _SHAPE_A_SEARCH = (
 )
 _ABOUT_THE_SHOP = (
     *_SHAPE_A_SEARCH,
-    *(
-        Intent.PICK,
-        Intent.BOOK,
-        Intent.SHOW_PLAN,
-        Intent.CANCEL,
-        Intent.DONE,
-        Intent.RETRY,
-        Intent.WAIT,
-    ),
+    *MOVES_ON,
+    *(Intent.PICK, Intent.BOOK, Intent.SHOW_PLAN, Intent.CANCEL),
 )
 
 
@@ -62,7 +55,7 @@ class Adviser:
         asks = reading.intent in _ASKING or reading.also_asks
         message = message_of(tidy(request.text), request.asks)
         if browsing or asks:
-            reading = replace(reading, party=party_said(message, request, reading))
+            reading = with_the_party(reading, request, message)
         if not (asks or (browsing and reading.intent in _ABOUT_THE_SHOP)):
             return reading
         inquirer = Inquirer(self._shop, request, reading, message)

@@ -8,7 +8,7 @@ from orchestrator.catalog.meanings import meanings
 from orchestrator.catalog.words import Role, stem, vocabulary
 from orchestrator.shopping.answers import PRICES, Question
 from orchestrator.shopping.faq import Ranked
-from orchestrator.shopping.mentions import Mentions, mentions
+from orchestrator.shopping.mentions import Mentions, mentions, unseen
 from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
 from orchestrator.shopping.travellers import known_party
@@ -17,15 +17,20 @@ from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
+from states.actions.trips import is_on_the_way
 from states.effects import Understand
 from states.party import Party
-from states.products import Query
+from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
 
+# These are never questions, though one may come with a wish to buy.
+MOVES_ON = (Intent.DONE, Intent.RETRY, Intent.WAIT, Intent.YES)
 _MOST_CANDIDATES = 12
 _MOST_ENTRIES = 3
 _MOST_QUESTIONS = 3
-_QUESTION = re.compile(r"[^?.!]{1,200}\?")
+_QUESTION = re.compile(
+    r"(?i)[^?.!]{1,200}\?|(?<=\?) (?:e )?(?:qua[ln]|que hora|onde|tem )[^?.!]{1,200}$"
+)
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _LONGEST_FOLLOW_UP = 16
@@ -109,6 +114,17 @@ class Inquirer:
         seen = {product.id for product in (*self.request.shown, *self.request.chosen)}
         return any(product.id not in seen for product in first)
 
+    async def chosen_unseen(self) -> tuple[Product, ...]:
+        """Products that a choice names beside the cards: "os dois, e faltou a Torre Eiffel"."""
+        request, message = self.request, self.message
+        only_removes = self._reading.remove and not message.says("conditions.puts_in")
+        if only_removes or not (self._reading.add or self._reading.remove) or "?" in message.words:
+            return ()
+        here = request.known.places
+        others = await self.shop.catalog.resembling(" ".join(message.words), _MOST_CANDIDATES, here)
+        nearby = [each for each in others if is_on_the_way(each, request.known)]
+        return () if "nao" in message.words else unseen(message.words, request, nearby)
+
     @property
     def was_buying(self) -> bool:
         return self._asking.says("conditions.to_buy") and "?" not in self._asking.words
@@ -126,7 +142,7 @@ class Inquirer:
         if self.request.focus and message.says("conditions.count_again"):
             self.chances = {"total": 1.0}
             return True
-        moves_on = self._reading.intent in (Intent.DONE, Intent.RETRY, Intent.WAIT)
+        moves_on = self._reading.intent in MOVES_ON
         if not earlier or moves_on or len(message.words) > _LONGEST_FOLLOW_UP:
             return False
         meant, asking = await self._meant(()), message_of(tidy(earlier), ())

@@ -53,7 +53,9 @@ def mentions(
     only = words[words.index("so") :] if "so" in words and "nao" in words else ()
     for stretch in (only, words):
         if (found := _by_name(stretch, pool, near, asked)).products:
-            return found
+            adds_up = "juntos" in words and found.clear and len(request.focus) == 1
+            earlier = (p for p in pool if p.id in request.focus and p not in found.products)
+            return found._replace(products=(*earlier, *found.products)) if adds_up else found
     focus = tuple(product for product in pool if product.id in request.focus)
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
@@ -65,6 +67,21 @@ def mentions(
         )
     focus = focus or _asked_for(request, seen)
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
+
+
+def unseen(
+    words: Sequence[str], request: Understand, others: Sequence[Product]
+) -> tuple[Product, ...]:
+    """Those of `others` that are named by words which no product in play holds."""
+    in_play = {product.id: product for product in (*request.shown, *request.chosen)}
+    new = [product for product in others if product.id not in in_play]
+    own = [
+        word
+        for word in _telling(words, new, ())
+        if word.proper and all(_strength(word, product) < 1 for product in in_play.values())
+    ]
+    named = ([product for product in new if _strength(word, product) == 1] for word in own)
+    return tuple(dict.fromkeys(each[0].in_brief() for each in named if len(each) == 1))
 
 
 def _asked_for(request: Understand, cards: Sequence[Product]) -> tuple[Product, ...]:

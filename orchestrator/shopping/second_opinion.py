@@ -6,7 +6,7 @@ from dataclasses import replace
 from orchestrator.catalog.words import split
 from orchestrator.shopping.answers import answer
 from orchestrator.shopping.conditions import read_conditions
-from orchestrator.shopping.inquiry import Inquirer
+from orchestrator.shopping.inquiry import MOVES_ON, Inquirer
 from orchestrator.shopping.topics import TOPICS
 from states.conditions import Aspect
 from states.findings import Basis
@@ -30,13 +30,15 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
             return _as_a_question(reading, Topic.AFTER_SALES)
         if intent is Intent.CANCEL:
             return reading
-    if await _buys(reading, inquirer):
+    if message.says("conditions.the_whatsapp_link") and intent is not Intent.PERSON:
+        return _as_a_question(reading, Topic.AFTER_SALES)
+    if not message.says("conditions.not_buying") and await _buys(reading, inquirer):
         values = reading.values.only(_WHO_AND_WHEN)
         return Reading(Intent.BOOK, values, party=reading.party, model_called=reading.model_called)
     if await inquirer.goes_on_asking():
         asking = _as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN)
         return replace(asking, intent=Intent.BOOK) if inquirer.was_buying else asking
-    if intent in (Intent.DONE, Intent.RETRY, Intent.WAIT):
+    if intent in MOVES_ON:
         return reading
     if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
         return replace(reading, intent=Intent.INFORM, plan=None)
@@ -59,6 +61,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return await _question_or_search(reading, inquirer)
     if await _is_a_question(reading, inquirer):
         return _as_a_question(reading, reading.topic)
+    if intent is Intent.PICK and (unshown := await inquirer.chosen_unseen()):
+        return replace(reading, add=(*reading.add, *(p.id for p in unshown)), unshown=unshown)
     unplaced = intent is Intent.PICK and not (reading.add or reading.remove)
     says_little = (intent in _SAYS_LITTLE and not reading.corrects) or unplaced
     if says_little and await inquirer.describes_a_product():
@@ -77,7 +81,10 @@ async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
         return message.says("conditions.to_buy") or message.says("conditions.buys")
     if reading.intent is Intent.BOOK or reading.topic is Topic.AFTER_SALES or reading.pointers:
         return False
-    if not message.says("conditions.buys") or reading.intent is Intent.PLAN:
+    if not message.says("conditions.buys") or reading.intent is Intent.PLAN or reading.remove:
+        return False
+    agrees = reading.intent is Intent.YES
+    if agrees and ("sim" in message.words or not (request.focus or request.chosen)):
         return False
     meant = (await inquirer.question()).meant
     seen = {product.id for product in (*request.shown, *request.chosen)}
@@ -154,12 +161,16 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
         return False
     if intent in _SAYS_LITTLE and reading.also_asks:
         return not reading.corrects and not (reading.values.places or reading.values.product)
+    among = message.says("conditions.among_the_cards")
+    cards = inquirer.request.shown[: inquirer.request.on_screen]
+    on_screen = {product.id for product in meant.products} <= {card.id for card in cards}
+    if intent is Intent.SEARCH and message.says("conditions.is_it") and meant.named and on_screen:
+        return True  # "o barco é coberto?"
     if chance < _SURE_TOPIC or topic in _ON_SALE:
         return False
     if intent is Intent.SHOW_PLAN:
         return topic in ("price", "total")
     narrows = bool(read_conditions(message.afresh()))
-    among = message.says("conditions.among_the_cards")
     if intent is Intent.NARROW and narrows and (among or topic in _NARROWED_BY):
         one = meant.clear and not among
         return one and not {"mais", "menos", "ate"} & {*message.words}

@@ -9,10 +9,11 @@ from states.effects import Understand
 from states.merging import merge
 from states.party import Party, party_of
 from states.reading import Reading
-from states.slots import Slots
+from states.slots import Group, Slots, slots_in
 
 _MOST_TRAVELLERS = 999
 _ADULT = 18
+_TWO_AGES = re.compile(r"\bsao (1?[0-7]|[89]) e (1?[0-7]|[89])( [,.?]|$)")
 # "Os dois" are tours here, and "8%" is a discount.
 _NO_PEOPLE = re.compile(r"\b(d?[oa]s|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ %")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
@@ -24,7 +25,15 @@ def known_party(request: Understand) -> Party:
     return heard if heard.adults else party_of(request.known, heard.ages) or heard
 
 
-def party_said(message: Message, request: Understand, reading: Reading) -> Party | None:
+def with_the_party(reading: Reading, request: Understand, message: Message) -> Reading:
+    known, pair = known_party(request), _TWO_AGES.search(" ".join(message.words))
+    if pair and known.children == 2:  # "são 6 e 8" counts nobody
+        party = replace(known, ages=(int(pair[1]), int(pair[2])))
+        return replace(reading, party=party, values=reading.values.without(slots_in(Group.PARTY)))
+    return replace(reading, party=_party_said(message, request, reading))
+
+
+def _party_said(message: Message, request: Understand, reading: Reading) -> Party | None:
     """The whole party, if this message says anything of it."""
     values, corrects = reading.values, reading.corrects
     known, ages = known_party(request), _ages(message)

@@ -177,6 +177,8 @@ def _intent(draft: Draft, picks: Picks, topic: Topic | None) -> tuple[Intent, In
 
 def _wants_a_person(draft: Draft) -> bool:
     """A part has one act, so "falar com um vendedor sobre um orçamento" shares its chance."""
+    if draft.message.says("trip.talk_to_staff"):
+        return True
     names_staff = "staff" in map(SUBJECTS.get, draft.message.words)
     usual = LIKELY if names_staff or draft.browsing else SURE
     return any(

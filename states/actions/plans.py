@@ -33,7 +33,7 @@ def choose(turn: Turn) -> None:
     access = policy.has_proposal_access(conversation.login)
     plan = conversation.plan or Plan(PlanKind.QUOTE if access else PlanKind.CUSTOM_TOUR)
     chosen = {p.id: p for p in plan.products if p.id not in reading.remove}
-    shown = {product.id: product for product in conversation.shown}
+    shown = {product.id: product for product in (*conversation.shown, *reading.unshown)}
     chosen |= {id: shown[id] for id in reading.add if id in shown}
     products = tuple(chosen.values())
     if len(products) > MOST_CHOSEN:

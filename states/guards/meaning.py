@@ -61,9 +61,13 @@ def declines_the_offer(turn: Turn) -> bool:
 
 
 def passes_over_the_offer(turn: Turn) -> bool:
-    """goes on to something else, after the offer of a specialist for a question"""
-    offer = turn.conversation.offer
-    return offer is not None and offer.moment is Moment.M2
+    """goes on to something else, after the offer of a specialist for a question or a condition"""
+    conversation, finding = turn.conversation, turn.reading.finding
+    offer, asks_on = conversation.offer, finding is not None and bool(finding.about)
+    for_a_condition = asks_on and not conversation.empty_search
+    return offer is not None and (
+        offer.moment is Moment.M2 or (offer.moment is Moment.M1 and for_a_condition)
+    )
 
 
 def restarts(turn: Turn) -> bool:

@@ -57,6 +57,12 @@ DIALOGUES = [
         "3 pessoas",
         "5 pessoas",
     ),
+    (f"{SCHOONER} | ops, confundi. são 6 e 8. quanto fica?", "R$ 500,00", "7 adultos"),
+    (
+        "passeios em Lisboa | quanto é Sintra pra 2? | e com o oceanário, quanto dá os dois juntos?",
+        "Total",
+        "—",
+    ),
     # Each question is answered, or named as open.
     (f"{TRANSFER} | o motorista fala português? e se o voo atrasar?", "Francês e inglês", "Champ"),
     (
@@ -74,7 +80,18 @@ DIALOGUES = [
         "Caves",
     ),
     ("passeios no Rio | não pedi transfer. só o bondinho, quero comprar", "rio-02", "De qual"),
+    ("cancelar o passeio de Sintra que comprei | manda o link do whatsapp", "wa.me", "lis-03"),
+    # Choosing
+    ("roteiro em Paris | o primeiro, e faltou Champagne", "2. Champagne", "Não tive certeza"),
+    ("roteiro em Paris | o terceiro | troca o cruzeiro por Montmartre", "1. Guia part", "Cruzeiro"),
+    (
+        "van em Florença | quero falar com o especialista pra ver guia em português",
+        "Claro",
+        "cards",
+    ),
     # Searches
+    ("vou pra Londres com meus netos de 10 e 13", "LON-", "de até"),
+    ("tá chovendo aqui no porto, o que dá pra fazer?", "OPO-", "LIS-"),
     ("passeios em Santiago | o que tem pra fazer em janeiro lá?", "SCL-", "RIO-"),
     ("passeios no Rio | não! eu NÃO quero transfer. quero passeio de manhã", "RIO-01", "seleção"),
     ("chego em Lisboa de avião e preciso de alguém que me leve até o hotel", "LIS-08", "LIS-01"),

@@ -203,6 +203,7 @@ class Count:
         elif word.isdecimal() or len(self._words) <= 2:
             alone = self._own_words <= {word, "adultos"}
             stated = WORDS["total"] & {before, self._word(at - 2)} or self._word(at + 2) == "total"
+            stated = stated or (value > 4 and after == "com" and self._word(at + 2) in ("o", "a"))
             self.doubtful |= self._total not in (None, value) or not (alone or stated)
             self.doubtful |= after.isalpha() and after not in GRAMMAR and after not in PEOPLE
             self._total = value if alone or stated else self._total

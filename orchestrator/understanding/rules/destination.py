@@ -44,6 +44,7 @@ def mark_listed_places(draft: Draft, places: Places) -> None:
     """
     if not (Ask.DESTINATION in draft.due or draft.browsing):
         return
+    draft.parts = [replace(part, marks=_less_things(draft, part.marks)) for part in draft.parts]
     for span, kind in places.names.find(draft.message.plain):
         part = draft.part_at(span.start)
         if part and kind != "sight" and (act := _act_around(draft, part, span)):
@@ -54,6 +55,16 @@ def mark_listed_places(draft: Draft, places: Places) -> None:
                 marked = replace(marked, act=act, chances={act: chance})
             others = (each for each in draft.parts if not part.start <= each.start < marked.end)
             draft.parts = sorted((*others, marked), key=_start)
+
+
+def _less_things(draft: Draft, marks: tuple[Marked, ...]) -> tuple[Marked, ...]:
+    """In "com fotógrafo e flores", Flores is no town."""
+    message, first = draft.message, next((m for m in marks if m.mark in _PLACE_MARKS), None)
+    if first is None or first.chance >= SURE or Ask.DESTINATION in draft.due:
+        return marks
+    listed = first.start > 1 and message.word(first.start - 1) in ("e", "com")
+    a_thing = listed and not message.capitalised(first.start) and bool(draft.known.destination)
+    return tuple(marked for marked in marks if marked is not first or not a_thing)
 
 
 def _start(stretch: Marked | Part) -> int:

@@ -69,6 +69,8 @@ def _edits(draft: Draft, part: Part) -> bool:
     other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
     if part.chance(Act.BOOK, Act.NARROW, Act.LIFT, Act.AFTER_SALES) >= LIKELY:
         return False
+    if part.chance(*QUESTIONS) >= LIKELY or ("saber" in words and chance < LIKELY):
+        return False  # "o Sena inclui jantar", "quero saber mais da torre"
     if chance >= LIKELY or (verb and other < SURE and (chance >= _POSSIBLE or listed)):
         return True
     if part.chance(*QUESTIONS) < LIKELY and _only_names_cards(draft, part):

@@ -24,7 +24,7 @@ DIALOGUE = (
     M1_DIALOGUE[0],
     *(f"{text}. Eita, engasguei" for text in M1_DIALOGUE[1:3]),
     M1_DIALOGUE[3],
-    "meu cachorro engoliu o carregador",
+    "nossa, que calor que tá fazendo hoje",
     *M1_DIALOGUE[4:],
 )
 
