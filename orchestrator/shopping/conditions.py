@@ -210,6 +210,12 @@ def _prices(message: Message) -> Iterator[Condition]:
             continue
         currency = (CURRENCIES[named[0]] or "XXX") if named else ""  # XXX: one that is not listed
         low = message.before(hit.start, "conditions.range")
+        if (
+            low
+            and not named
+            and (message.word(low.start), message.word(low.end - 1)) == ("de", "e")
+        ):
+            continue  # "netos de 10 e 13"
         if low and (least := figure_of(low.match["low"])):
             least *= 1000 if hit.match["thousands"] and least < 100 else 1
             least, amount = sorted((least, amount))

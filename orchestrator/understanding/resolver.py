@@ -202,6 +202,8 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
+    another = draft.values.get("product") not in (None, draft.known.product)
+    moves |= offered and another and draft.chance(Act.YES) < LIKELY  # "ok, e mergulho?"
     if not offered and (draft.disowned or (draft.corrects and not draft.values)):
         return Intent.NO, None  # "o resto está certo"
     if hedged or waits or moves or max(yes, no) < LIKELY:

@@ -59,7 +59,7 @@ DIALOGUES = [
     ),
     (f"{SCHOONER} | ops, confundi. são 6 e 8. quanto fica?", "R$ 500,00", "7 adultos"),
     (
-        "passeios em Lisboa | quanto é Sintra pra 2? | e com o oceanário, quanto dá os dois juntos?",
+        "passeios em Lisboa | quanto é Sintra pra 2? | e com o veleiro, quanto dá os dois juntos?",
         "Total",
         "—",
     ),

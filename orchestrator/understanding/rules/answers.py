@@ -38,6 +38,11 @@ ANSWERS = (*_MEANINGS, Act.YES, Act.NO, Act.LIKEWISE)
 
 def read_answers(draft: Draft) -> None:
     """Parts that name their subject go first: a bare "não" is about what they leave open."""
+    bare = [word for word in draft.message.words if word not in ",.e"]
+    if sorted(bare) == ["nao", "sim"] and draft.due.issuperset(BOOKINGS):
+        for slot, word in zip(BOOKINGS, bare, strict=True):  # in the order of the question
+            draft.give(slot, Booked.YES if word == "sim" else Booked.NO)
+        return
     for part in sorted(draft.parts, key=lambda part: part.act not in _MEANINGS):
         if (
             draft.message.within(part.start, part.end, "trip.the_same")

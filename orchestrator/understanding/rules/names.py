@@ -81,6 +81,8 @@ def read_names(draft: Draft) -> None:
             value = read(message, span)
             sure = value is not None and _is_sure(draft, marked, span)
             if mark is Mark.NAME and isinstance(value, str):
+                # The name may run on: "rosa maria bom tempo".
+                sure &= marked.chance >= SURE or not message.word(span.end).isalpha()
                 whole = _with_the_known_name(draft, value)
                 value, sure = whole, sure and whole == value and _looks_like_a_name(message, span)
             # A doubtful name that nobody asked for does not replace a known one.

@@ -20,7 +20,10 @@ def key(prompt):
     known = prompt.get("known", {})
     # A correction of the date or the party means something else beside other values.
     held = [known.get(name) for name in ("start_date", "adults", "children")]
-    return json.dumps([prompt["message"], prompt.get("asked"), prompt.get("situation"), held])
+    # So does a question beside other cards, once a customer is shopping.
+    shopping = prompt.get("asked") in (["request"], ["accept_offer"]) and prompt.get("faq")
+    seen = [list(prompt.get(name, ())) for name in ("cards", "focus")] if shopping else None
+    return json.dumps([prompt["message"], prompt.get("asked"), prompt.get("situation"), held, seen])
 
 
 class Recorded(ModelServer):
