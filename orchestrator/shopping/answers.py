@@ -1,5 +1,6 @@
 """Who answers a question: the product's facts, the FAQ, or nobody."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,6 +17,7 @@ from states.products import Product
 
 _TEXT = TEXT["answers"]
 _NO_EXCHANGE = TEXT["totals"]["currencies"]
+_FIGURE = re.compile(r"(?i)\d|\b(dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez)\b")
 _LIKELY = 0.3
 _ALSO = 0.2  # a second topic, as in "que dia e que horas?"
 _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to product
@@ -146,7 +148,9 @@ def _said(product: Product, question: Question) -> list[str]:
     topic, items = question.topic, question.items
     further = [t for t, chance in question.chances.items() if chance >= _ALSO and t != topic]
     if question.counted:
-        return facts.mentioning(product, question.counted)
+        return [
+            each for each in facts.mentioning(product, question.counted) if _FIGURE.search(each)
+        ]
     pieces = facts.mentioning(product, items) if topic in _NAMES_A_THING else []
     pieces = pieces or facts.about_the_topic(product, topic, items)
     if (

@@ -215,9 +215,12 @@ class Inquirer:
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
         request, words, pointers = self.request, self.message.words, self._reading.pointers
         text = " ".join(word for word in words if word.isalpha())
-        others = await self.shop.catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
         if pointers and pointers.products:
             return Mentions(pointers.products, named=True, clear=True)
+        catalog = self.shop.catalog
+        if pointers and not catalog.remote:  # the model saw the others, and named none
+            return mentions(words, request, (), asked)
+        others = await catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
         return mentions(words, request, others, asked)
 
     def _without(self, keys: frozenset[str]) -> list[str]:
