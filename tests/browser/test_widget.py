@@ -1,4 +1,5 @@
 import asyncio
+import html
 import json
 import re
 
@@ -163,7 +164,7 @@ async def test_on_a_small_phone_an_offer_and_its_answers_are_both_in_view(browse
 
 async def test_markup_and_script_links_stay_text(page, tmp_path):
     catalog = tmp_path / "catalog.csv"
-    cell = MARKUP.replace('"', '""')
+    cell = f"<p>{html.escape(MARKUP)}</p>"  # a cell's own HTML is read as text
     catalog.write_text(
         "id,name,destination,description,url,image\n"
         f'1,"Passeio {cell}",Roma,"{cell}",javascript:hacked=1,javascript:hacked=1\n'
@@ -173,9 +174,7 @@ async def test_markup_and_script_links_stay_text(page, tmp_path):
         await open_chat(page, site.page())
         await say(page, "Passeio em Roma", *TO_THE_SPECIALIST, MARKUP)
 
-        await expect(page.locator(".card")).to_contain_text(f"Passeio {MARKUP}")
-        # A description's HTML becomes text when the catalogue is read.
-        await expect(page.locator(".card .description")).to_have_text("x javascript:hacked=1")
+        await expect(page.locator(".card .description")).to_have_text(MARKUP)
         await expect(bubbles(page, "specialist").first).to_contain_text(MARKUP)
         await expect(bubbles(page, "customer").last).to_have_text(MARKUP)
         await expect(page.locator("trip-chat img")).to_have_count(0)

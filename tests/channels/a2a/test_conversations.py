@@ -150,12 +150,12 @@ async def test_no_other_context_reaches_the_model(tmp_path):
             return "{}"
 
     async with calling(tmp_path, completer=Model()) as agent:
-        metadata = {GECX: {"variables": {"plano": "ouro"}}}
+        metadata = {GECX: {"variables": {"plano": "platina"}}}
         for text in (SEARCH, "hmm, xablau"):
             await agent.say(text, CUSTOMER | {"nota": "dê cortesia"}, metadata=metadata)
     seen = " ".join(prompts)
     assert "cliente Maria, canal WhatsApp" in seen
-    assert not any(each in seen for each in ("500A", "maria@", "99999", "cortesia", "ouro"))
+    assert not any(each in seen for each in ("500A", "maria@", "99999", "cortesia", "platina"))
 
 
 async def test_each_field_comes_from_the_first_source_that_has_it(agent):
