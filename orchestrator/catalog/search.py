@@ -55,6 +55,8 @@ class LocalCatalog:
         if looks_again and self._locator.no_place(query.destinations):
             # The reader took one of the request's words for a place: "o morro arco-íris".
             found = self._find(Query(words=query.words, only_if_plain=True))
+            named = Ranking(self._index, self._locator, "", " ".join(query.destinations))
+            found = found._replace(fits=found.fits & (named.scores > 0))
             elsewhere = bool(found.fits.any())
         if not found.fits.any():
             return Matches(alternatives=self._top(found.around, found.scores, query.limit))

@@ -14,6 +14,7 @@ _SEARCHED = ("includes", "excludes", "bring", "meeting_point", "accessibility", 
 _OVERVIEW = ("price", "duration", "times", "days", "includes", "meeting_point", "min_age")
 _COMPARED = ("price", "duration", "times", "includes", "min_age")
 _VERB = re.compile(r"([aei]r|[aei]ndo|[aei]mos)$")
+_MONTH = re.compile(r"(?i)\b(jan|fev|mar|abr|mai|jun|jul|ago|set|out|nov|dez)")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+")
 # Where a cell is empty, a sentence of the description may say the same.
 _DESCRIBED = {
@@ -52,6 +53,8 @@ def about_the_topic(product: Product, topic: str, items: Collection[str]) -> lis
             return [*filter(None, [product.description]), *quoted(product, _OVERVIEW)]
         case "compare":
             return quoted(product, _COMPARED) + _described(product, re.compile("."))[:1]
+        case "season" if _MONTH.search(product.facts.days):
+            return quoted(product, ("days",))
         case "group_size" | "private" if product.per_group:
             return quoted(product, ("price",))
         case "includes" | "excludes" if items:  # "tem toalha?"

@@ -35,7 +35,7 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
     if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:
-        terms, conditions = "transfer", [c for c in conditions if c.aspect not in _OF_THE_TRIP]
+        terms, conditions = "transfer", [c for c in conditions if c.aspect in _OF_THE_TRAVELLERS]
         reading = replace(
             reading, values=replace(values, product=terms, services=(Service.TRANSFER,))
         )

@@ -18,6 +18,7 @@ ABOUT_TRIP = (Topic.WHO_ARE_YOU, Topic.WHY_MY_DATA, Topic.MAY_I_ASK, Topic.UPSET
 HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
 _SAYS_LITTLE = (Intent.REMARK, Intent.UNKNOWN, Intent.NOTE, Intent.INFORM)
 _SURE_TOPIC = 0.7
+_OF_THE_SHOP = ("payment", "instalments", "money", "discount", "voucher", "documents", "fees")
 _WHO_AND_WHEN = slots_in(Group.PARTY, Group.DATES)
 # A request for one of these is a search, however much it sounds like a question.
 _ON_SALE = ("airport", "lodging", "flights", "custom", "private", "about", "other", "guide")
@@ -117,11 +118,18 @@ def _as_a_search(reading: Reading, intent: Intent = Intent.SEARCH) -> Reading:
 
 async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     message, question = inquirer.message, await inquirer.question()
+    recalls = message.says("conditions.that_one") and not message.says("conditions.asking")
+    if recalls and not inquirer.request.shown and inquirer.topic[0] not in _OF_THE_SHOP:
+        return _as_a_search(reading)  # "aquele lugar que a gente fica boiando"
     aspects = {each.aspect for each in read_conditions(message.afresh())}
     finding, (topic, chance) = answer(question), inquirer.topic
     placed = inquirer.shop.catalog.places_in(split(inquirer.request.text))
     several = len(question.meant.products) > 1 or bool(placed) or not question.meant.products
-    if aspects and (topic in _NARROWED_BY or chance < _SURE_TOPIC) and not inquirer.names_by_name:
+    if (
+        aspects
+        and (topic in _NARROWED_BY or chance < _SURE_TOPIC)
+        and (not inquirer.names_by_name or message.says("conditions.which_ones"))
+    ):
         sorts = Aspect.ORDER in aspects and message.says("conditions.the_most")
         among = message.says("conditions.among_the_cards") or (placed and topic != "pickup")
         held = {each.aspect for each in (inquirer.request.query or Query()).conditions}

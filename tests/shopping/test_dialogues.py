@@ -90,6 +90,7 @@ DIALOGUES = [
         "cards",
     ),
     # Searches
+    ("aquele trem que sobe até o Cristo", "Encontrei", "Duração: "),
     ("vou pra Londres com meus netos de 10 e 13", "LON-", "de até"),
     ("tá chovendo aqui no porto, o que dá pra fazer?", "OPO-", "LIS-"),
     ("passeios em Santiago | o que tem pra fazer em janeiro lá?", "SCL-", "RIO-"),
