@@ -90,7 +90,8 @@ FACTS = {
         "cadeirantes?|pcd|mobilidade( reduzida)?|cadeira de rodas",
     ),
     "bring": (
-        "(o que |itens para |recomendamos )?(levar|trazer)( e vestir)?|leve( com voce)?"
+        "(o que |itens para |recomendamos )?(levar|trazer)( e vestir| na (mochila|mala|bolsa))?"
+        "|leve( com voce)?"
         "|(what to |things to |to |please )?bring( along)?|what to (wear|pack)|packing list"
         "|que llevar",
     ),

@@ -42,7 +42,7 @@ class LocalCatalog:
 
     async def search(self, query: Query) -> Matches:
         found, elsewhere = self._find(query), False
-        if not found.fits.any() and query.destinations and query.terms:
+        if not found.fits.any() and query.destinations and (query.terms or query.picked):
             anywhere = self._find(replace(query, destinations=()))
             near = anywhere.fits & self._index.mask(self._locator.country(query.destinations))
             if query.place_assumed and (anywhere.by_name or near.sum() == 1):

@@ -197,7 +197,7 @@ class Inquirer:
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection else self.chances,
-            items=self._items(meant),
+            items=() if self._asking.says("conditions.what_is_included") else self._items(meant),
             meant=meant,
             gone=gone,
             entries=self.entries,

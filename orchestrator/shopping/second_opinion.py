@@ -19,6 +19,7 @@ HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
 _SAYS_LITTLE = (Intent.REMARK, Intent.UNKNOWN, Intent.NOTE, Intent.INFORM)
 _SURE_TOPIC = 0.7
 _OF_THE_SHOP = ("payment", "instalments", "money", "discount", "voucher", "documents", "fees")
+_NEEDS = ("has_special_needs", "special_needs")
 _WHO_AND_WHEN = slots_in(Group.PARTY, Group.DATES)
 # A request for one of these is a search, however much it sounds like a question.
 _ON_SALE = ("airport", "lodging", "flights", "custom", "private", "about", "other", "guide")
@@ -31,7 +32,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
             return _as_a_question(reading, Topic.AFTER_SALES)
         if intent is Intent.CANCEL:
             return reading
-    if message.says("conditions.the_whatsapp_link") and intent is not Intent.PERSON:
+    threatens = reading.topic is Topic.UPSET and message.says("conditions.complains_outside")
+    if threatens or message.says("conditions.the_whatsapp_link"):
         return _as_a_question(reading, Topic.AFTER_SALES)
     if not message.says("conditions.not_buying") and await _buys(reading, inquirer):
         values = reading.values.only(_WHO_AND_WHEN)
@@ -46,7 +48,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if _only_asks(reading, inquirer):
         return await _question_or_search(_as_a_question(reading, reading.topic), inquirer)
     if reading.pointers:  # the model saw the shop's products and questions
-        return reading
+        asks = reading.also_asks and intent in _SAYS_LITTLE and reading.values.special_needs
+        return _as_a_question(reading, reading.topic, _NEEDS) if asks else reading
     if intent is Intent.BOOK and "precisa" in message.words and "?" in message.words:
         return _as_a_question(reading, Topic.PRODUCT)  # "precisa reservar pra ele?"
     if intent is Intent.BOOK:
@@ -66,7 +69,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(reading, add=(*reading.add, *(p.id for p in unshown)), unshown=unshown)
     unplaced = intent is Intent.PICK and not (reading.add or reading.remove)
     says_little = (intent in _SAYS_LITTLE and not reading.corrects) or unplaced
-    if says_little and await inquirer.describes_a_product():
+    names_somebody = reading.values.client or reading.values.name  # "Helena Prado" is no museum
+    if says_little and not names_somebody and await inquirer.describes_a_product():
         return _as_a_search(reading)
     return reading
 

@@ -255,6 +255,8 @@ def _wish(draft: Draft) -> Intent | None:
     for act in (Act.DONE, Act.MORE, Act.RETRY, Act.SHOW_PLAN):
         if draft.chance(act) >= LIKELY and not (names_it or answers):
             return Intent(act)
+    if draft.chance(Act.ADD, Act.REMOVE) >= LIKELY and "%" in draft.message.words:
+        return Intent.NOTE  # "vou colocar 15% em cima"
     if draft.chance(Act.ADD, Act.REMOVE) >= LIKELY and not (draft.values or draft.dropped_places):
         return Intent.PICK if draft.request.shown or draft.request.chosen else Intent.SEARCH
     searches = draft.chance(*REQUESTS) >= LIKELY

@@ -71,6 +71,11 @@ DIALOGUES = [
         "—",
     ),
     ("passeios em Barcelona | o do parque guell tem guia em português?", "Idiomas", "Sua seleção"),
+    (
+        "passeios em Lisboa | o que vem incluído no pacote de Sintra?",
+        "Inclui: Transporte",
+        "descrição",
+    ),
     # Every way of wanting to buy leads to the link.
     ("barco em Amsterdã | vou querer esse | pode | não, quero comprar direto", "ams-01", "conecte"),
     ("passeios em Barcelona | quanto dura o do parque guell? | como eu compro?", "bcn-02", "Abra"),

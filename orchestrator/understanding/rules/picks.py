@@ -62,6 +62,8 @@ def _edits(draft: Draft, part: Part) -> bool:
     verb = any(SUBJECTS.get(word) in ("adds", "removes", "swaps") for word in words)
     if draft.message.says("trip.supposing") or not (draft.browsing or verb or chance >= LIKELY):
         return False
+    if "%" in words:
+        return False
     if "?" in words:
         return chance >= SURE or draft.message.says("trip.may_i_edit")
     request = draft.request

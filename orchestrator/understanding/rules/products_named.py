@@ -37,6 +37,8 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
                 found.append(priced[0 if pointer == "cheapest" else -1])
         elif before in ("dia", "para") or after in _COUNTED or (pointer and before.isdecimal()):
             continue
+        elif word in ("cima", "baixo") and before != "de":
+            continue  # "o de cima" points, "em cima" does not
         elif pointer == "first" and not before and after.isalpha() and after not in FILLER | VAGUE:
             continue  # "primeiro Londres"
         elif pointer in ("first", "last", "last_but_one"):
