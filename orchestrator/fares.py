@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from orchestrator.catalog.price_headers import AGES
 from orchestrator.catalog.prices import parse_price
+from orchestrator.catalog.traits import youngest
 from states.party import Party
 from states.products import Product
 
@@ -69,12 +70,20 @@ def fare_at(product: Product, age: int | None) -> Decimal | None:
 def has_an_open_rule(product: Product, party: Party) -> bool:
     """Whether a child was counted as an adult, and may pay less."""
     counts_heads = product.price is not None and not product.per_group
-    return counts_heads and any(fare_at(product, age) is None for age in party.each_age)
+    ages = party.taking(product.id).each_age
+    return counts_heads and any(fare_at(product, age) is None for age in ages)
+
+
+def is_too_young(product: Product, party: Party) -> bool:
+    """Whether a child who takes it is known to be under its minimum age."""
+    party = party.taking(product.id)
+    ages = (age for age in party.each_age if age is not None)
+    return min(ages, default=99) < (youngest(product.facts.min_age) or 0)
 
 
 def charges(product: Product, party: Party) -> list[Charge]:
     """Empty for an unpriced product."""
-    price = product.price
+    price, party = product.price, party.taking(product.id)
     if price is None:
         return []
     if product.per_group:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from states.conversation import Exchange
 from states.handoff import CloseReason, Envelope, Line, Match, Session
-from states.party import Party
+from states.party import Party, Share
 from states.products import PAGE_SIZE, Product, Query
 from states.slots import Ask, Slots
 
@@ -57,6 +57,7 @@ class MakeProposal:
     whitelabel: str | None = None
     client: str = ""  # whom the agency's proposal is for
     ages: tuple[int, ...] = ()  # of the children
+    apart: tuple[Share, ...] = ()
     briefing: tuple[str, ...] = ()  # only in format 1's journals; it is never printed
 
 

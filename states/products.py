@@ -51,6 +51,10 @@ class Product:
     group_size: int | None = None  # the most people that a group's price covers
     facts: Facts = NO_FACTS
 
+    @property
+    def sold_online(self) -> bool:
+        return bool(self.url) and self.price is not None
+
     def in_brief(self) -> "Product":
         """What a later pick or the Case needs. The conversation is stored on every turn."""
         return replace(self, description="", image="", facts=NO_FACTS)

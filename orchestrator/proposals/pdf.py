@@ -58,7 +58,9 @@ def render(proposal: MakeProposal, *, brand: str, reference: str, issued: date) 
                 paragraph(WORDS["title"], look.TITLE),
                 paragraph(joined(label, dated), look.SMALL),
                 *_overview(proposal),
-                *services(proposal.products, party_of(proposal.slots, proposal.ages)),
+                *services(
+                    proposal.products, party_of(proposal.slots, proposal.ages, proposal.apart)
+                ),
             ]
         )
     return output.getvalue()

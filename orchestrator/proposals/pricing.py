@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.fares import charges, has_an_open_rule, totals
+from orchestrator.fares import charges, has_an_open_rule, is_too_young, totals
 from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
 from states.party import Party
@@ -33,7 +33,7 @@ def working(product: Product, party: Party | None) -> list[str]:
         return [unit.format(price=format_money(price, product.currency))]
     lines = []
     for kind, count, each in charges(product, party):
-        mixed = kind == "adults" and (count > party.adults or not party.split)
+        mixed = kind == "adults" and (count > party.taking(product.id).adults or not party.split)
         who = _counted("people" if mixed else kind, count)
         lines.append(words["times"].format(who=who, price=format_money(each, product.currency)))
     return lines
@@ -50,6 +50,8 @@ def remarks(product: Product, party: Party | None) -> Iterator[str]:
         yield words["group_size"].format(people=_counted("people", product.group_size))
     if party and has_an_open_rule(product, party):
         yield words["child_to_confirm"]
+    if party and is_too_young(product, party):
+        yield words["too_young"]
 
 
 def sums(products: Sequence[Product], party: Party | None) -> list[tuple[str, str]]:
@@ -71,7 +73,7 @@ def sums(products: Sequence[Product], party: Party | None) -> list[tuple[str, st
 def notes(products: Sequence[Product], party: Party | None) -> list[str]:
     priced = [each for each in products if each.price is not None]
     per_person = [each for each in priced if not each.per_group]
-    for_children = per_person if party and party.children else []
+    for_children = [each for each in per_person if party and party.taking(each.id).children]
     applies = {
         "child_is_text": bool(party and any(has_an_open_rule(each, party) for each in priced)),
         "child_as_adult": any(

@@ -1,16 +1,19 @@
 """Who answers a question: the product's facts, the FAQ, or nobody."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from orchestrator.catalog.traits import WEEKDAYS, weekdays
 from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
 from orchestrator.shopping.quotes import quote
 from orchestrator.shopping.topics import TOPICS, Chances
 from orchestrator.shopping.words import TEXT, price_text
+from orchestrator.text import fold
+from states.conditions import Aspect
 from states.findings import Basis, Finding
 from states.party import Party
 from states.products import Product
@@ -24,6 +27,12 @@ _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to pr
 _MOST_CHOICES = 3
 PRICES = ("price", "total", "child_price")
 _NAMES_A_THING = ("meals", "equipment")
+_FACT_OF = {
+    Aspect.WEEKDAY: "days",
+    Aspect.DAY_PART: "times",
+    Aspect.LANGUAGE: "languages",
+    Aspect.ACCESSIBILITY: "accessibility",
+}
 _INCLUSIONS = ("includes", "excludes", "meals", "fees", "equipment", "photos", "guide")
 
 
@@ -40,6 +49,7 @@ class Question:
     gone: Sequence[str] = ()  # the names of products that were meant, and have left the catalogue
     counted: Sequence[str] = ()  # "degraus" in "quantos degraus?"
     gives_an_age: bool = False
+    aspects: Sequence[Aspect] = ()  # of the conditions that it names: "na sexta"
     in_reais: bool = False
     about_inclusion: bool = False  # it has a word such as "incluso"
 
@@ -116,8 +126,21 @@ def to_buy(question: Question) -> Finding:
     if not (products and question.meant.clear):
         names = tuple(product.name for product in products)
         return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
-    lines = tuple(quote(products, question.party, together=True))
+    lines = (*quote(products, question.party, together=True), *_limited_days(products))
     return _with_what_is_gone(Finding(Basis.FACTS, lines, (), products, question.text), question)
+
+
+def _limited_days(products: Sequence[Product]) -> Iterator[str]:
+    """A buyer is told of a closing day or a season before paying."""
+    for product in products:
+        if len(weekdays(fold(product.facts.days))) < len(WEEKDAYS) or facts.has_a_season(product):
+            for days in facts.quoted(product, ("days",)):
+                yield _TEXT["one"].format(name=product.name, facts=facts.sentences([days]))
+
+
+def links_to_buy(products: Sequence[Product]) -> Finding | None:
+    lines = [_TEXT["buy_at"].format(name=p.name, url=p.url) for p in products if p.sold_online]
+    return Finding(Basis.FACTS, tuple(lines)) if lines else None
 
 
 def _from_products(question: Question) -> Finding:
@@ -161,6 +184,8 @@ def _said(product: Product, question: Question) -> list[str]:
         pieces = facts.mentioning(product, items)
     if not pieces and question.gives_an_age and "pode" in question.text.lower():
         pieces = facts.quoted(product, ("min_age",))
+    if topic in ("other", "contact", "includes", "days", "times", "guide"):
+        pieces += facts.quoted(product, filter(None, map(_FACT_OF.get, question.aspects)))
     if topic == "airport":
         pieces = facts.quoted(product, ("meeting_point",))
     if pieces and topic not in ("about", "compare"):

@@ -40,6 +40,10 @@ def quoted(product: Product, facts: Iterable[str]) -> list[str]:
     return [_TEXT["fact"].format(label=label, cell=text) for label, text in cells if text]
 
 
+def has_a_season(product: Product) -> bool:
+    return _MONTH.search(product.facts.days) is not None
+
+
 def about_the_topic(product: Product, topic: str, items: Collection[str]) -> list[str]:
     """Empty when the product's data does not say. `items` are the question's own words, as keys."""
     known = TOPICS[topic]
@@ -53,7 +57,7 @@ def about_the_topic(product: Product, topic: str, items: Collection[str]) -> lis
             return [*filter(None, [product.description]), *quoted(product, _OVERVIEW)]
         case "compare":
             return quoted(product, _COMPARED) + _described(product, re.compile("."))[:1]
-        case "season" if _MONTH.search(product.facts.days):
+        case "season" if has_a_season(product):
             return quoted(product, ("days",))
         case "group_size" | "private" if product.per_group:
             return quoted(product, ("price",))

@@ -7,6 +7,7 @@ from functools import cached_property
 from orchestrator.catalog.meanings import meanings
 from orchestrator.catalog.words import Role, stem, vocabulary
 from orchestrator.shopping.answers import PRICES, Question
+from orchestrator.shopping.conditions import read_conditions
 from orchestrator.shopping.faq import Ranked
 from orchestrator.shopping.mentions import Mentions, mentions, unseen
 from orchestrator.shopping.shop import Shop
@@ -50,6 +51,7 @@ class Inquirer:
         )
         self._asking = message_of(tidy(reading.asked), ()) if apart else message
         self._question: Question | None = None
+        self._edits = Reading()
 
     def each_question(self) -> list["Inquirer"]:
         """One for each, where a message asks several things. A model gives one answer for all."""
@@ -60,7 +62,10 @@ class Inquirer:
             replace(self._reading, intent=Intent.SIDE_QUESTION, asked=each, topic=Topic.OTHER)
             for each in asked[:_MOST_QUESTIONS]
         )
-        return [Inquirer(self.shop, self.request, each, self.message) for each in readings]
+        parts = [Inquirer(self.shop, self.request, each, self.message) for each in readings]
+        for part in parts:
+            part.note_the_edits(self._edits)
+        return parts
 
     @property
     def asked(self) -> str:
@@ -118,12 +123,28 @@ class Inquirer:
         """Products that a choice names beside the cards: "os dois, e faltou a Torre Eiffel"."""
         request, message = self.request, self.message
         only_removes = self._reading.remove and not message.says("conditions.puts_in")
-        if only_removes or not (self._reading.add or self._reading.remove) or "?" in message.words:
+        edits = self._reading.add or self._reading.remove
+        if only_removes or not edits or ("?" in message.words and not self.asked):
             return ()
+        message = message_of(tidy(request.text.replace(self.asked, "")), ())
         here = request.known.places
         others = await self.shop.catalog.resembling(" ".join(message.words), _MOST_CANDIDATES, here)
         nearby = [each for each in others if is_on_the_way(each, request.known)]
         return () if "nao" in message.words else unseen(message.words, request, nearby)
+
+    @property
+    def selection(self) -> tuple[Product, ...]:
+        """As it will be once this message's edits are made."""
+        request, reading = self.request, self._edits
+        added = (p for p in (*request.shown, *reading.unshown) if p.id in reading.add)
+        return tuple(
+            {p.id: p for p in (*request.chosen, *added) if p.id not in reading.remove}.values()
+        )
+
+    def note_the_edits(self, reading: Reading) -> None:
+        """Once it is settled that the message does add or remove products."""
+        if reading.add or reading.remove:
+            self._edits, self._question = reading, None
 
     @property
     def was_buying(self) -> bool:
@@ -173,14 +194,17 @@ class Inquirer:
         request, message = self.request, self.message
         topic = next(iter(self.chances), "other")
         meant = await self._meant(TOPICS[topic].keys)
-        chosen = {product.id for product in request.chosen}
+        edits, selection = self._edits.add or self._edits.remove, self.selection
+        chosen = {product.id for product in selection}
         this_one = len(request.focus) == 1 and not {"esse", "essa"}.isdisjoint(message.words)
         buying = self._reading.intent is Intent.BOOK and chosen >= {*request.focus} and not this_one
         whole = buying or (
             topic in ("price", "total") and message.says("conditions.whole_selection")
         )
-        if of_the_selection := bool(whole and request.chosen and not meant.named):
-            meant = Mentions(request.chosen, clear=True)
+        if of_the_selection := bool(whole and selection and (edits or not meant.named)):
+            meant = Mentions(selection, clear=True)
+        elif kept := tuple(p for p in meant.products if p.id not in self._edits.remove):
+            meant = meant._replace(products=kept)
         on_sale = tuple(await self.shop.catalog.in_full(meant.products))
         gone = [p.name for p in meant.products if all(p.id != each.id for each in on_sale)]
         meant = meant._replace(products=on_sale)
@@ -208,6 +232,7 @@ class Inquirer:
             gives_an_age=bool(
                 self._reading.party and {"anos", "de"} & {*message.words} and party.ages
             ),
+            aspects=[each.aspect for each in read_conditions(self._asking.afresh())],
             in_reais=message.says("conditions.in_reais"),
             about_inclusion=self._asking.says("conditions.inclusion"),
         )

@@ -141,6 +141,20 @@ def _strength(word: _Word, product: Product) -> float:
     return own.get(word.key) or max(related, 0.55 * (evoked >= 0.8))
 
 
+def _without_strays(
+    scores: dict[Product, float], words: Sequence[_Word], near: dict[str, float]
+) -> dict[Product, float]:
+    """With Orlando's cards on screen, "os parques" is not Barcelona's Parque Güell."""
+    places = {product.destination for product in scores if near.get(product.id, 0) >= 0.3}
+    here = [product for product in scores if product.destination in places]
+    own = [word for word in words if all(_strength(word, each) < 0.55 for each in here)]
+    return {
+        product: score
+        for product, score in scores.items()
+        if product in here or any(_strength(word, product) for word in own)
+    }
+
+
 def _by_name(
     words: Sequence[str], pool: Sequence[Product], near: dict[str, float], asked: Collection[str]
 ) -> Mentions:
@@ -159,6 +173,7 @@ def _by_name(
                 enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
             if best >= enough or sum(hits.values()) >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
+        scores = _without_strays(scores, left, near)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
         if listing:  # in "Sintra e Oceanário", two that tie are both meant
             own = [word for word in left if tied and _strength(word, tied[0]) > 0.3]

@@ -48,6 +48,8 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     if values.places and not terms and message.afresh().says("conditions.any_outing"):
         wanted = replace(wanted, widens=True)
     searched = request.query is not None
+    if searched and conditions and not terms and message.afresh().says("conditions.anything_else"):
+        wanted = replace(wanted, widens=True)
     elsewhere = bool(values.places) and not (
         searched and {*values.places} <= {*request.known.places}
     )

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.catalog.traits import youngest
-from orchestrator.fares import charges, cost, has_an_open_rule, totals
+from orchestrator.fares import charges, cost, has_an_open_rule, is_too_young, totals
 from orchestrator.money import format_money
 from orchestrator.recap import listed
 from orchestrator.shopping.words import TEXT, cell, counted
@@ -18,16 +17,24 @@ def quote(products: Sequence[Product], party: Party | None, *, together: bool) -
     if party is None:
         lines = [_TEXT["line"].format(name=p.name, sum=cell(p, "price")) for p in products]
         return [*lines, _TEXT["ask_party"]]
-    counts = (("adults" if party.split else "people", party.adults), ("children", party.children))
-    who = listed(counted(count, _TEXT[kind]) for kind, count in counts if count)
-    lines = [_TEXT["party"].format(party=who)]
-    lines += [_TEXT["line"].format(name=each.name, sum=_sum(each, party)) for each in products]
+    if len(products) == 1:
+        party = party.taking(products[0].id)
+    lines = [_TEXT["party"].format(party=_who(party))]
+    for each in products:
+        some = party.taking(each.id)
+        line = _TEXT["line" if some is party else "line_for_some"]
+        lines.append(line.format(name=each.name, party=_who(some), sum=_sum(each, party)))
     if together and len(products) > 1:
         lines += _total(products, party)
-    lines += [note for product in products for note in _notes(product, party)]
+    lines += [note for product in products for note in _notes(product, party.taking(product.id))]
     if not party.split and any(p.child_price is not None or p.facts.child_price for p in products):
         lines.append(_TEXT["all_as_adults"])
     return lines
+
+
+def _who(party: Party) -> str:
+    counts = (("adults" if party.split else "people", party.adults), ("children", party.children))
+    return listed(counted(count, _TEXT[kind]) for kind, count in counts if count)
 
 
 def _sum(product: Product, party: Party) -> str:
@@ -64,5 +71,5 @@ def _notes(product: Product, party: Party) -> Iterator[str]:
     yield from (
         _TEXT[name].format(name=product.name, cell=rule) for name in applies if applies[name]
     )
-    if party.children and min(party.ages, default=99) < (youngest(product.facts.min_age) or 0):
+    if is_too_young(product, party):
         yield _TEXT["too_young"].format(name=product.name, cell=product.facts.min_age)

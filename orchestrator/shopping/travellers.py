@@ -22,7 +22,7 @@ _AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")
 
 def known_party(request: Understand) -> Party:
     heard = request.party or Party()
-    return heard if heard.adults else party_of(request.known, heard.ages) or heard
+    return heard if heard.adults else party_of(request.known, heard.ages, heard.apart) or heard
 
 
 def with_the_party(reading: Reading, request: Understand, message: Message) -> Reading:
@@ -58,7 +58,7 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     ages = ages or known.ages
     if not said.split and 0 < len(ages) < said.size:
         said = Party(said.size - len(ages), len(ages))
-    return replace(said, ages=ages)
+    return replace(said, ages=ages, apart=known.apart)
 
 
 def _counted(message: Message) -> Party | None:

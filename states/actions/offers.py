@@ -24,7 +24,9 @@ def offer_m1(turn: Turn) -> None:
 
 def offer_m3(turn: Turn) -> None:
     """offer a specialist (M3)"""
-    quote = plan_of(turn).kind is PlanKind.QUOTE
+    products, quote = plan_of(turn).products, plan_of(turn).kind is PlanKind.QUOTE
+    if products and all(product.sold_online for product in products):
+        turn.draft(phrases=("may_buy_online",))
     _offer(turn, Moment.M3, Reason.QUOTE if quote else Reason.CUSTOM_TOUR)
 
 
@@ -71,7 +73,7 @@ def withdraw_the_offer(turn: Turn) -> None:
 
 def let_the_offer_lapse(turn: Turn) -> None:
     """drop the offer that was made for an earlier question"""
-    turn.update(offer=None)
+    turn.update(offer=None, asks=(Ask.REQUEST,))
 
 
 def say_the_caller_decides(turn: Turn) -> None:

@@ -9,6 +9,7 @@ from states.arrows import calls
 from states.effects import MakeProposal
 from states.events import Action, ProposalMade
 from states.handoff import IssueKind, PendingIssue
+from states.party import Party
 from states.products import MOST_CHOSEN, Plan, PlanKind, Product
 from states.reading import Intent
 from states.replies import Button, LinkKind
@@ -127,8 +128,10 @@ def make_the_proposal(turn: Turn) -> MakeProposal:
     """make the proposal PDF"""
     conversation = turn.conversation
     products, client = plan_of(turn).products, conversation.slots.client or ""
-    ages = conversation.party.ages if conversation.party else ()
-    return MakeProposal(conversation.slots, products, conversation.whitelabel, client, ages)
+    party = conversation.party or Party()
+    return MakeProposal(
+        conversation.slots, products, conversation.whitelabel, client, party.ages, party.apart
+    )
 
 
 def give_the_proposal(turn: Turn) -> None:

@@ -79,7 +79,7 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
     trips.apply_corrections(turn, before)
     party = turn.conversation.party
     if party and not set(changed).isdisjoint((*_SPLIT, "party_size")):
-        party = Party(ages=party.ages)  # the slots now say who goes
+        party = Party(ages=party.ages, apart=party.apart)  # the slots now say who goes
     turn.update(party=reading.party or party)
     return changed
 

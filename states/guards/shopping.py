@@ -48,7 +48,7 @@ def wants_to_buy_online(turn: Turn) -> bool:
     """wants to buy a product that has a link and a price"""
     finding = turn.reading.finding
     products = finding.about if finding and turn.reading.intent is Intent.BOOK else ()
-    return bool(products) and all(p.url and p.price is not None for p in products)
+    return bool(products) and all(product.sold_online for product in products)
 
 
 def narrows_the_search(turn: Turn) -> bool:

@@ -32,8 +32,29 @@ async def reply(tmp_path):
 FAMILY = "vou pra Lisboa com meu marido e nossa filha de 7 anos, o que tem de bom?"
 TRANSFER = "quanto fica o transfer do aeroporto de Paris pra 4 pessoas?"
 SCHOONER = "escuna em Salvador | somos 2 adultos, ele de 4 e minha filha de 8. total?"
+CANCUN = "passeios em Cancún, 2 adultos e 2 crianças de 6 e 9 | o catamarã e o mergulho"
+PARIS = "roteiro em Paris pra 2 | louvre e torre"
 
 DIALOGUES = [
+    # Some of the party may sit a product out.
+    (f"{CANCUN} | mergulho só pro pai", "Total: US$ 360,00", "idade mínima"),
+    (f"{CANCUN} | mergulho é só 1 adulto | qual o total?", "Total: US$ 360,00", "Para 1 adulto"),
+    (f"{CANCUN} | as crianças não vão no mergulho | quero comprar", "US$ 480,00", "4 ×"),
+    (f"{CANCUN} | mergulho só pra mim | no mergulho vão todos", "US$ 720,00", "só para"),
+    (f"{CANCUN} | na verdade somos só 2 adultos", "corrigi", "só para"),
+    # A total is that of what the customer means now.
+    (f"{PARIS} | troca a torre por Montmartre. e qual o total?", "Total: € 214,00", "Eiffel"),
+    (
+        "parque em Barcelona | parques em Orlando | qual o total dos dois parques pra 2 adultos?",
+        "US$ 318,00",
+        "Güell",
+    ),
+    ("escuna em Salvador | abre na terça?", "Todos os dias", "não traz"),
+    ("louvre | tem na sexta?", "Quarta a segunda", "não traz"),
+    ("louvre | tem wifi? | quero pagar | quero pagar", "par-01", "certeza"),
+    ("louvre | quero comprar", "Quarta a segunda", "conecte"),
+    ("barco em Amsterdã | tem wifi? | sim | me manda o link pra comprar", "ams-01", "Abra a"),
+    ("mergulho em Cancún | tem algum outro passeio em português?", "CUN-01", "CUN-02"),
     # The party outlasts the message that gave it.
     (f"{FAMILY} | quanto fica sintra e oceanário pra nós três?", "Total: € 272,00", "3 pessoas"),
     (f"{TRANSFER} | reserva o transfer pra mim", "4 × € 48,00", "1 adulto"),

@@ -153,7 +153,7 @@ def _leans_that_way(draft: Draft, part: Part, value: object) -> bool:
     if value is AccountType.TRAVELLER:
         return "business" not in kinds
     if value is AccountType.AGENCY:
-        return "denial" not in kinds and not {"agente", "agencia"}.isdisjoint(words)
+        return "denial" not in kinds and bool({"agente", "agencia", "empresa"} & {*words})
     return value is Booked.NO and "denial" in kinds
 
 

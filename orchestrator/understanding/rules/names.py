@@ -88,6 +88,7 @@ def read_names(draft: Draft) -> None:
             # A doubtful name that nobody asked for does not replace a known one.
             first = not getattr(draft.known, slot) and bool(message.identifiers)
             expected = Ask(slot) in draft.asks or (draft.corrects and not draft.browsing) or first
+            expected |= mark is Mark.COMPANY and Ask.ACCOUNT_TYPE in draft.due
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
                 message.take(*span)

@@ -47,9 +47,8 @@ def read_product(draft: Draft) -> None:
     names: list[str] = []
     for span in (spans or _unmarked(draft)[:1])[:_MOST]:
         words = message.words[span.start : span.end]
-        listed = not names or bool(
-            {"e", ","} & {*message.words[max(0, span.start - 2) : span.start]}
-        )
+        before = message.words[max(0, span.start - 3) : span.start]
+        listed = not names or not {"e", ","}.isdisjoint(before)
         if (
             listed
             and not message.before(span.start, "trip.not_that")
