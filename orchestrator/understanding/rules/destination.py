@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
-from orchestrator.catalog.places import Place
+from orchestrator.catalog.places import Place, gazetteer
 from orchestrator.understanding.parts import ASIDES, LIKELY, SURE, TELLING, Act, Mark, Marked, Part
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
@@ -12,15 +13,15 @@ from orchestrator.understanding.rules.names import capitalised
 from orchestrator.understanding.rules.periods import MONTH_WORDS
 from orchestrator.understanding.rules.places import MOST_WORDS, Places, key
 from orchestrator.understanding.rules.spelling import KNOWN
-from orchestrator.understanding.rules.vocabulary import FILLER, word_set
+from orchestrator.understanding.rules.vocabulary import FILLER, FIRST_NAMES, word_set
 from states.slots import Ask
 
+_START = attrgetter("start")
 _MOST_PLACES = 12
 _LONGEST_NAME = 80
-_STATES = word_set("states")
 _PREPOSITIONS = ("em", "na", "no", "nas", "nos")
 _OF = ("de", "da", "do", "das", "dos")
-_LEADS = frozenset(("e", "em", "para", "vou", "vamos", "o", "destino", "a", "ir", "quero"))
+_LEADS = word_set("before_a_place")
 _AFTER_A_PLACE = frozenset(("em", "no", "na", "para", "dia", "com", "e"))
 _LISTING = frozenset(("e", "/", "-", "mais", "depois", "para", "a", "o", "em", "na", "no", "de"))
 _EDGES = FILLER - {"sao", "el", "la", "los", "las"}
@@ -48,13 +49,13 @@ def mark_listed_places(draft: Draft, places: Places) -> None:
     for span, kind in places.names.find(draft.message.plain):
         part = draft.part_at(span.start)
         if part and kind != "sight" and (act := _act_around(draft, part, span)):
-            marks = sorted((*_outside(part.marks, span), Marked(Mark.PLACE, *span)), key=_start)
+            marks = sorted((*_outside(part.marks, span), Marked(Mark.PLACE, *span)), key=_START)
             marked = replace(part, end=max(part.end, span.end), marks=tuple(marks))
             if part.chance(*TELLING) < SURE and act is not part.act:
                 chance = LIKELY if _is_everyday(draft.message, span) else 1.0
                 marked = replace(marked, act=act, chances={act: chance})
             others = (each for each in draft.parts if not part.start <= each.start < marked.end)
-            draft.parts = sorted((*others, marked), key=_start)
+            draft.parts = sorted((*others, marked), key=_START)
 
 
 def _less_things(draft: Draft, marks: tuple[Marked, ...]) -> tuple[Marked, ...]:
@@ -67,10 +68,6 @@ def _less_things(draft: Draft, marks: tuple[Marked, ...]) -> tuple[Marked, ...]:
     return tuple(marked for marked in marks if marked is not first or not a_thing)
 
 
-def _start(stretch: Marked | Part) -> int:
-    return stretch.start
-
-
 def _is_everyday(message: Message, span: Span) -> bool:
     word = message.words[span.start]
     return span.end - span.start == 1 and (word in KNOWN or word in MONTH_WORDS)
@@ -80,9 +77,19 @@ def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
     """What the part does if these words must be a place; None if they need not be."""
     message, (start, end) = draft.message, span
     asked, everyday = Ask.DESTINATION in draft.due, _is_everyday(message, span)
-    dated = draft.chance_of(Mark.DATE, *span) > 0 and (everyday or Ask.START_DATE in draft.due)
-    goes_on = message.is_word(end) and message.words[end] not in _AFTER_A_PLACE
-    if dated or goes_on or draft.chance_of(Mark.FROM, *span) >= SURE:
+    dated = draft.chance_of(Mark.DATE, *span) > 0
+    a_day = dated and (everyday or Ask.START_DATE in draft.due)
+    if a_day or draft.chance_of(Mark.FROM, *span) >= SURE:
+        return None
+    proper = message.capitalised(start) and not message.text.isupper()
+    held = any(m.start <= start and end <= m.end for m in part.marks if m.mark in _PLACE_MARKS)
+    told = part.act if not held and part.chance(*TELLING) >= LIKELY else None
+    if message.at(end, "destination.in_a_state"):  # "os dinossauros de Sousa na Paraíba"
+        lead = not dated and message.before(start, "destination.leads_to_a_town")
+        longer = start > 2 and message.word(start - 1) == "de" and message.capitalised(start - 2)
+        if (asked and not start) or (lead and not longer and (proper or not everyday)):
+            return told if start else Act.INFORM
+    if message.is_word(end) and message.words[end] not in _AFTER_A_PLACE:
         return None
     if message.before(start, "trip.and_in") and not everyday:
         return Act.BROWSE
@@ -93,10 +100,7 @@ def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
     if first and not message.is_word(end) and (asked or end == len(message.words)):
         plain = not everyday or (asked and part.chance(*_SMALL_TALK) < LIKELY)
         return Act.INFORM if plain else None
-    held = any(m.start <= start and end <= m.end for m in part.marks if m.mark in _PLACE_MARKS)
-    proper = message.capitalised(start) and not message.text.isupper()
-    led = message.word(start - 1) in ("em", "para") and (proper or not everyday)
-    return part.act if led and not held and part.chance(*TELLING) >= LIKELY else None
+    return told if message.word(start - 1) in ("em", "para") and (proper or not everyday) else None
 
 
 def _outside(marks: Sequence[Marked], span: Span) -> Iterator[Marked]:
@@ -112,10 +116,10 @@ def read_destination(draft: Draft, places: Places) -> None:
     if message.words[-1:] == ["natal"] and draft.due & _WHEN_OR_WHERE == {Ask.START_DATE}:
         return  # the holiday
     _drop_places(draft, places)
-    for marked in draft.marked(Mark.PLACE):
-        if message.before(marked.start, "trip.origin") and not _is_where_a_tour_starts(
-            draft, marked
-        ):
+    for marked in (named := draft.marked(Mark.PLACE, Mark.OLD)):
+        left = marked is not named[-1] and message.before(marked.start, "destination.left_behind")
+        home = message.before(marked.start, "trip.origin")
+        if left or (home and not message.before(marked.start, "trip.leaving_from")):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []
     marks = draft.marked(Mark.PLACE, Mark.EXTRA)
@@ -141,10 +145,6 @@ def _is_a_venue(draft: Draft, places: Places, stop: _Stop) -> bool:
     return unlisted and draft.browsing and bool(draft.known.destination) and not draft.corrects
 
 
-def _is_where_a_tour_starts(draft: Draft, marked: Marked) -> bool:
-    return draft.message.before(marked.start, "trip.leaving_from") is not None
-
-
 def _unmarked(draft: Draft, places: Places) -> list[Marked]:
     """Where a place is expected and the reader marked none, the gazetteer may know one."""
     message = draft.message
@@ -157,7 +157,8 @@ def _unmarked(draft: Draft, places: Places) -> list[Marked]:
         marks = {mark for mark in Mark if draft.chance_of(mark, *span)}
         found = Marked(Mark.PLACE, *span, chance=LIKELY if marks else 0)
         if Mark.FROM in marks:
-            if message.says("trip.transfer_service") or _is_where_a_tour_starts(draft, found):
+            starts_a_tour = message.before(span.start, "trip.leaving_from")
+            if starts_a_tour or message.says("trip.transfer_service"):
                 return [found] if not place.ambiguous else []
         elif marks <= {Mark.REGION, Mark.PRODUCT, Mark.TO} and kind == "place":
             led = message.word(span.start - 1) in ("para", *_PREPOSITIONS)
@@ -170,7 +171,8 @@ def _joined(message: Message, marks: list[Marked]) -> list[Marked]:
     """Marks with only "da" between them are one name: "Rio da Prata"."""
     joined = marks[:1]
     for marked in marks[1:]:
-        if marked.start == joined[-1].end + 1 and message.words[joined[-1].end] in _OF:
+        follows = marked.start == joined[-1].end + 1 and message.words[joined[-1].end] in _OF
+        if follows and not message.at(marked.start, "destination.state"):
             joined[-1] = replace(joined[-1], end=marked.end)
         else:
             joined.append(marked)
@@ -185,20 +187,24 @@ def _stop(draft: Draft, places: Places, marked: Marked) -> _Stop | None:
     beside = message.word(span.start - 1), message.word(span.end)
     extra = marked.mark is Mark.EXTRA or "tambem" in beside
     needed = SURE if draft.corrects and not extra else LIKELY
-    return _Stop(
-        place, span, sure and marked.chance >= needed and draft.tells(span.start) >= SURE, extra
-    )
+    sure &= marked.chance >= needed and draft.tells(span.start) >= SURE
+    return _Stop(place, span, sure, extra)
 
 
 def _after(draft: Draft, last: _Stop, stop: _Stop) -> list[_Stop]:
     """A second place is a further stop, or only says where the first is."""
-    link = set(draft.message.words[last.span.end : stop.span.start])
-    if stop.place.wide and not last.place.wide and link <= {",", "-", "/"}:
+    link = set(draft.message.words[last.span.end : stop.span.start]) - {","}
+    is_in = bool(link) and link <= {*_PREPOSITIONS, *_OF}
+    if stop.place.wide and (is_in or (not last.place.wide and link <= {"-", "/"})):
         return [last]  # "Modelo, Santa Catarina"
-    link -= {","}
-    if link and link <= {*_PREPOSITIONS, *_OF}:  # "Lagoa Azul, em Ilha Grande"
-        if stop.place.wide:
-            return [last]
+    known, first, second = gazetteer(), key(last.place.name), key(stop.place.name)
+    area = last.place.wide or first not in known.towns
+    area &= bool(draft.message.at(last.span.start, "destination.area"))
+    inside = first in known.around(second) or (area and second not in known.named)
+    somebody = first in FIRST_NAMES and link == {"em"}  # "a Mariana em Viçosa"
+    if (inside or somebody) and second in known.towns and link.isdisjoint(("e", "ou", "depois")):
+        return [stop._replace(sure=stop.sure and link <= _LISTING)]  # "Bahia, Mucuri"
+    if is_in:  # "Lagoa Azul, em Ilha Grande"
         return [(last if last.sure or not stop.sure else stop)._replace(sure=False)]
     listed = draft.corrects or link <= _LISTING or stop.extra
     return [last, stop._replace(sure=stop.sure and listed)]
@@ -221,15 +227,14 @@ def _place(draft: Draft, places: Places, span: Span) -> tuple[Place | None, bool
     said = message.word(span.start - 1)
     preposition = said if said in _PREPOSITIONS else None
     if place := places.named(typed):
-        led = said in (*_PREPOSITIONS, "para", "a", "o", "de") or (
-            message.is_word(span.start - 1) and not draft.corrects
-        )
+        led = said in (*_PREPOSITIONS, "para", "a", "o", "de")
+        led |= message.is_word(span.start - 1) and not draft.corrects
         well_known = Ask.DESTINATION in draft.due and place.preposition is not None
         place = place._replace(preposition=place.preposition or preposition)
         return place, well_known or led or not place.ambiguous
-    town = Span(span.start, span.end - 1)
-    if len(words) > 1 and words[-1] in _STATES and places.named(message.typed(*town)):
-        return _place(draft, places, town)
+    for town in (Span(span.start, end) for end in range(span.end - 1, span.start, -1)):
+        if message.at(town.end, "destination.in_a_state") and places.named(message.typed(*town)):
+            return _place(draft, places, town)
     odd = not all(word.replace("'", "").replace(" ", "").isalnum() for word in words)
     common = KNOWN.issuperset(words) and (len(words) == 1 or not message.capitalised(span.end - 1))
     if odd or common or len(typed) > _LONGEST_NAME or not any(map(str.isalpha, words)):
@@ -242,18 +247,15 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
     known, dropped = draft.known, draft.dropped_places
     if draft.corrects and len(stops) > 1:
         stops = [stop for stop in stops if stop.place.name not in known.places] or stops
-    sure = all(
-        stop.sure or (stop.place.name in known.places and stop.place.preposition) for stop in stops
-    )
+    sure = all(s.sure or (s.place.name in known.places and s.place.preposition) for s in stops)
     requests = any(part.act is Act.SEARCH for part in draft.parts)
     # Beside a figure or a transfer, a town is where somebody lives or passes through.
     words, before = draft.message.words, draft.message.word(stops[0].span.start - 1)
     aside = "transfer" in words or (Ask.PHONE in draft.due and before != "para")
     aside &= draft.chance_of(Mark.PRODUCT, 0, len(words)) < SURE or "transfer" in words
     corrects = draft.corrects and (not aside or bool(dropped) or "destino" in words)
-    expected = (
-        (requests and not aside) or corrects or draft.browsing or Ask.DESTINATION in draft.due
-    )
+    asked = draft.browsing or Ask.DESTINATION in draft.due
+    expected = (requests and not aside) or corrects or asked
     told = not known.destination or stops[0].extra or before == "para"
     expected &= sure or words[0] != "sim" or not known.destination
     if not (expected or (sure and told and not aside)):

@@ -1,30 +1,30 @@
 """Which of the cards the customer adds to a tour or takes out of it.
 
-The reader says whether a part edits the selection. Its verbs then say which way each product
-goes, because a swap or a "menos" turns within a few words.
+The reader says whether a part edits the selection. The cues of `data/edits.toml` then say which way
+each product goes, because a swap or a "menos" turns within a few words.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice, pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.catalog.words import split
 from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Part
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.message import Span
-from orchestrator.understanding.rules.products_named import POINTERS, by_name, by_position
-from orchestrator.understanding.rules.spelling import KNOWN, respell
-from orchestrator.understanding.rules.vocabulary import FILLER, SUBJECTS, THINGS, VAGUE
+from orchestrator.understanding.rules.message import BREAKS, Hit, Message
+from orchestrator.understanding.rules.products_named import by_name, by_position, only_names
+from orchestrator.understanding.rules.spelling import KNOWN
+from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS, table, word_set
 from states.products import Product
 from states.slots import Ask
 
-_POSSIBLE = 0.01
-_BESIDE_A_NAME = (FILLER - {"nao", "sem"}).union(
-    VAGUE, ["faltou"], (w for w in SUBJECTS if SUBJECTS[w] == "adds")
-)
-_ALL_RIGHT = ("bem", "certo", "ok", "bom")  # "tudo bem"
-_MOST_PHRASES = 10
+_POSSIBLE, _PERHAPS = 0.01, 0.15
+_VERBS = ("adds", "removes", "swaps", "only")
+_ABOUT_IT = (Act.PRICE, Act.PRODUCT_QUESTION, Act.DONT_KNOW)
+_NO_OBJECT = word_set("after_a_lone_verb")
+_WAYS: dict[str, str] = table("words")["cues"]
+_DENIED: dict[str, str] = table("words")["denied_cues"]
 
 
 class Picks(NamedTuple):
@@ -32,180 +32,200 @@ class Picks(NamedTuple):
     remove: tuple[str, ...] = ()
 
 
-class _Phrase(NamedTuple):
-    span: Span
-    way: str  # "adds", "removes", "keeps", or empty where no word tells
+@dataclass(slots=True)
+class _Phrase:
+    """A cue and the words up to the next one."""
+
+    cue: str
+    at: int
+    start: int  # after the cue
+    end: int = 0
+    way: str = ""
+    told: bool = False  # by a cue of its own, and not by the one that opens its list
+    part: Part | None = None  # if that edits
 
 
 def read_picks(draft: Draft) -> Picks:
-    request = draft.request
-    if not (request.shown or request.chosen):
+    request, message = draft.request, draft.message
+    if not (request.shown or request.chosen) or message.says("edits.supposing"):
         return Picks()
-    wanted: dict[str, bool] = {}
-    edits = [part for part in draft.parts if _edits(draft, part)]
-    turns = draft.message.says("trip.only_these") or draft.message.says("trip.instead_of")
-    if edits and turns and not any(marked.means for marked in draft.marks):
-        edits = [replace(edits[0], end=edits[-1].end)]  # each half needs the other
-    for part in edits:
-        wanted |= _by_id(draft, part) or _Editor(draft, part).wanted(part.start, part.end)
-    if edits and not wanted:  # "o barco é lindo, mas a grana não dá. Tira"
-        found = _Editor(draft, edits[-1]).wanted(0, len(draft.message.words))
-        wanted = found if len(found) == 1 or all(found.values()) else {}
+    phrases = list(_cut(message, {part.start for part in draft.parts}))
+    wanted, follows = dict[str, bool](), False
+    for part in draft.parts:
+        order = "?" in message.words and message.within(part.start, part.end, "edits.order")
+        edit = replace(part, end=order.end, chances={Act.ADD: 1}) if order else part
+        own = [phrase for phrase in phrases if edit.start <= phrase.at < edit.end]
+        if follows := _edits(draft, edit, {phrase.cue for phrase in own}, follows=follows):
+            ids = {marked.means for marked in part.marks}  # a model names what it means
+            meant = [each.id for each in (*request.shown, *request.chosen) if each.id in ids]
+            wanted |= dict.fromkeys(meant, part.act is Act.ADD)
+            for phrase in () if meant else own:
+                phrase.part = edit
+    if any(phrase.part for phrase in phrases):
+        wanted = _Editor(draft, phrases).wanted() | wanted
     chosen = {product.id for product in request.chosen}
     new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or len(wanted) == 1)]
     return Picks(tuple(new), tuple(id_ for id_ in wanted if not wanted[id_] and id_ in chosen))
 
 
-def _edits(draft: Draft, part: Part) -> bool:
-    words = draft.message.words[part.start : part.end]
-    chance = part.chance(Act.ADD, Act.REMOVE)
-    verb = any(SUBJECTS.get(word) in ("adds", "removes", "swaps") for word in words)
-    if draft.message.says("trip.supposing") or not (draft.browsing or verb or chance >= LIKELY):
+def _edits(draft: Draft, part: Part, cues: set[str], *, follows: bool) -> bool:
+    request, message, chance = draft.request, draft.message, part.chance(Act.ADD, Act.REMOVE)
+    words, plain = message.words[part.start : part.end], message.plain[part.start : part.end]
+    hints = ("but", "refuses", "goes", *(("wants", "and") if follows else ()))
+    verb = not cues.isdisjoint((*_VERBS, *hints) if chance >= _PERHAPS else _VERBS)
+    if "%" in words or not (draft.browsing or verb or chance >= LIKELY):
         return False
-    if "%" in words:
-        return False
+    asks = any(p.start == part.end and p.act in _ABOUT_IT for p in draft.parts)
+    if asks and cues <= {"and", "pause"} and (words[-1] != "." or "?" not in message.words):
+        return False  # "e a torre, quanto é"
     if "?" in words:
-        return chance >= SURE or draft.message.says("trip.may_i_edit")
-    request = draft.request
-    listed = by_name(draft.message.plain[part.start : part.end], request.shown)
-    other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
-    if part.chance(Act.BOOK, Act.NARROW, Act.LIFT, Act.AFTER_SALES) >= LIKELY:
-        return False
-    if part.chance(*QUESTIONS) >= LIKELY or ("saber" in words and chance < LIKELY):
+        return chance >= SURE or message.says("edits.may_i")
+    acts = QUESTIONS, (Act.BOOK, Act.NARROW, Act.LIFT, Act.AFTER_SALES)
+    if any(part.chance(*each) >= LIKELY for each in acts) or ("saber" in words and chance < LIKELY):
         return False  # "o Sena inclui jantar", "quero saber mais da torre"
+    listed, cards = by_name(plain, request.shown), request.shown[: request.on_screen]
+    other = part.chance(*QUESTIONS, Act.NOTE, Act.MORE, Act.JOINS, Act.LEAVES, Act.RESTART)
     if chance >= LIKELY or (verb and other < SURE and (chance >= _POSSIBLE or listed)):
         return True
-    if part.chance(*QUESTIONS) < LIKELY and _only_names_cards(draft, part):
-        return True
+    listed = [product for product in listed if product in cards]
+    expected = len(listed) > (0 if Ask.PRODUCTS in draft.due else 1)
+    if expected and only_names(words, cards, loosely=False):
+        return True  # "Louvre, cruzeiro e Versalhes"
     # "Quero Versalhes" is a search, unless Versalhes is on screen.
-    wants = draft.message.within(part.start, part.end, "trip.wants_that") is not None
-    listed = [product for product in listed if product in request.shown[: request.on_screen]]
+    wants = message.within(part.start, part.end, "edits.wants_that") is not None
     place = draft.values.get("destination", "")
     elsewhere = place not in ("", *draft.known.places) and not by_name(split(place), listed)
-    return wants and bool(listed) and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
+    wants &= bool(listed) or message.says("edits.proposal_of_them")
+    return wants and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
 
 
-def _only_names_cards(draft: Draft, part: Part) -> bool:
-    """A list of names, "Louvre, cruzeiro e Versalhes", perhaps after "bota" or "faltou"."""
-    cards, message = draft.request.shown[: draft.request.on_screen], draft.message
-    plain = [message.plain[at] for at in range(part.start, part.end) if message.words[at].isalpha()]
-    telling = [word for word in plain if respell(word) not in _BESIDE_A_NAME]
-    held = {word for product in cards for word in split(product.name)}
-    building = Ask.PRODUCTS in draft.due or any(SUBJECTS.get(word) == "adds" for word in plain)
-    listed = len(by_name(plain, cards)) > 1 or "e" in plain
-    return bool(telling) and held.issuperset(telling) and (building or listed) and "um" not in plain
-
-
-def _by_id(draft: Draft, part: Part) -> dict[str, bool]:
-    """A model names the products that it means."""
-    ids = {marked.means for marked in part.marks}
-    listed = (*draft.request.shown, *draft.request.chosen)
-    return {product.id: part.act is Act.ADD for product in listed if product.id in ids}
+def _cut(message: Message, parts: set[int]) -> Iterator[_Phrase]:
+    phrase, swaps = _Phrase("pause", 0, 0), False
+    for at, word in enumerate(message.words):
+        hits = ((cue, hit.end) for cue in _WAYS if (hit := message.at(at, f"edits.{cue}")))
+        cue, end = next(hits, (SUBJECTS.get(word, ""), at + 1))
+        cue = _DENIED[cue] if cue in _DENIED and message.before(at, "edits.not_to") else cue
+        if cue not in _WAYS or (cue == "for" and not swaps) or message.typed(at, end) in ("é", "É"):
+            cue, end = "", at
+        opens = at in parts and not (at == phrase.start and phrase.cue in ("for", "becomes"))
+        if at >= phrase.start and (cue or opens):
+            yield replace(phrase, end=at)
+            phrase = _Phrase(cue or "pause", at, end)
+            swaps = cue == "swaps" or (swaps and word != ".")
+    yield replace(phrase, end=len(message.words))
 
 
 class _Editor:
-    def __init__(self, draft: Draft, part: Part) -> None:
+    def __init__(self, draft: Draft, phrases: list[_Phrase]) -> None:
         request = draft.request
-        self._message, self._chosen = draft.message, request.chosen
+        self._message, self._chosen, self._phrases = draft.message, request.chosen, phrases
         self._cards = request.shown[: request.on_screen]
         self._pool = list({p.id: p for p in (*request.shown, *request.chosen)}.values())
-        self._focus = tuple(product for product in request.shown if product.id in request.focus)
+        self._focus = [product for product in self._pool if product.id in request.focus]
         # A position counts in the list that the customer saw last.
         self._seen = request.chosen if request.plan_listed or not self._cards else self._cards
-        removes = part.chance(Act.REMOVE) > max(part.chance(Act.ADD), 0.2)
-        self._way = "removes" if removes else "adds"
-        self._sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY
 
-    def wanted(self, start: int, end: int) -> dict[str, bool]:
+    def wanted(self) -> dict[str, bool]:
         """For each product that is meant, whether it is to be in the selection."""
-        message = self._message
-        if but := message.within(start, end, "trip.all_but"):
-            spared = self._products(Span(but.end, end), self._way)
-            if spared and any(POINTERS.get(w) == "all" for w in message.words[start : but.start]):
-                adds = "removes" not in map(SUBJECTS.get, message.words[start : but.start])
-                return {
-                    p.id: (p in spared) != adds for p in (self._cards if adds else self._chosen)
-                }
-        if only := message.within(start, end, "trip.only_these"):
-            phrases = self._phrases(only.end, end)
-            kept = [product for span, _ in phrases for product in self._products(span, "keeps")]
-            return {p.id: p in kept for p in (*self._chosen, *kept)} if kept else {}
-        wanted: dict[str, bool] = {}
-        phrases = islice(self._phrases(start, end), _MOST_PHRASES)
-        found = [(span, way, self._products(span, way or self._way)) for span, way in phrases]
-        told = any(way and products for _, way, products in found)
-        for span, way, products in found:
-            # Beside a phrase with a verb, one with none only comments: "só o trem, tira o barco".
-            if way != "keeps" and (way or not told or self._way == "adds"):
-                named = by_name(message.plain[span.start : span.end], self._pool)
-                for product in products:
-                    new = self._way == "adds" or (product in named and product not in self._chosen)
-                    wanted[product.id] = way == "adds" or (not way and new)
-        return wanted or (self._unnamed(message.words[start:end]) if self._sure else {})
+        named = [phrase for phrase in self._directed() if phrase.part or phrase.way == "keeps"]
+        found: dict[str, str] = {}
+        # A name outranks "tudo" and "o resto", wherever it stands.
+        for phrase in sorted(named, key=lambda each: bool(self._says(each, "set"))):
+            way = phrase.way or self._guess(phrase, {e.way for e in named if e.part is phrase.part})
+            outranks = way != "keeps" and phrase.told and not self._says(phrase, "set")
+            meant = self._products(phrase, way) if way else ()
+            found |= {product.id: way for product in meant if outranks or product.id not in found}
+        chosen = {product.id for product in self._chosen}
+        swapped = [id_ for id_ in found if found[id_] == "swaps"]
+        comes = [id_ for id_ in found if found[id_] in ("adds", "only")]
+        # Half a swap changes nothing. In "em vez do fado, Sintra", both halves follow the cue.
+        comes = comes or [id_ for id_ in swapped if id_ not in chosen and chosen & {*swapped}]
+        swapped = swapped if comes or self._message.says("edits.for_a_product") else []
+        goes = [id_ for id_ in found if found[id_] == "removes"] + swapped
+        goes += [p.id for p in self._chosen if p.id not in found and "only" in found.values()]
+        return dict.fromkeys(goes, False) | dict.fromkeys(comes, True) if named else self._unnamed()
 
-    def _phrases(self, start: int, end: int) -> Iterator[_Phrase]:
-        message, first, way, swaps = self._message, start, "", False
-        for at in range(start, end):
-            word, turns_to = message.words[at], None
-            verb = SUBJECTS.get(word)
-            if message.at(at, "trip.keeping"):
-                turns_to = "keeps"
-            elif (
-                word in ("quero", "prefiro")
-                and not message.before(at, "trip.not_to")
-                and at > first
-            ):
-                turns_to = "adds"
-            elif word in ("quero", "queremos") and message.before(at, "trip.not_to"):
-                turns_to = "removes"
-            elif instead := message.at(at, "trip.instead_of"):
-                way, turns_to, swaps = way or "adds", "removes", instead.start == start
-            elif verb in ("adds", "removes", "swaps"):
-                denied = message.before(at, "trip.not_to") is not None
-                turns_to = "adds" if verb == "adds" else "removes"
-                turns_to = {"adds": "removes", "removes": "keeps"}[turns_to] if denied else turns_to
-                swaps = verb == "swaps"
-                if not message.is_word(at + 1) or not way:
-                    way = turns_to  # "o primeiro, pode tirar"; "Sena sai, Louvre entra"
-            elif swaps and word in ("por", "pelo", "pela", "pelos", "para", ","):
-                turns_to, swaps = "adds", False
-            elif message.is_word(at - 1) and message.at(at, "trip.ruled_out"):
-                way, turns_to = "keeps" if way == "removes" else "removes", ""  # "vinho não"
-            elif word in ("fica", "mantem", "continua") and message.word(at + 1) in ".,":
-                way, turns_to = "keeps", ""
-            elif word in ("e", ",", ".", "mais") and POINTERS.get(message.word(at + 1)) is None:
-                after = message.word(at + 1)
-                goes_on = word not in ",." or after in ("o", "a", "os", "as") or after not in FILLER
-                turns_to = way if goes_on else ""
-            if turns_to is not None:
-                yield _Phrase(Span(first, at), way)
-                first, way = at, turns_to
-        yield _Phrase(Span(first, end), way)
+    def _directed(self) -> list[_Phrase]:
+        """The phrases that name products, each with its way."""
+        named: list[_Phrase] = []
+        way = ""
+        for before, phrase in pairwise((self._phrases[0], *self._phrases)):
+            cue, last = phrase.cue, named[-1] if named else None
+            words = self._message.words[phrase.start : phrase.end]
+            both = self._says(phrase, "that_many") and sum(not each.way for each in named) > 1
+            names = not both and any(self._products(phrase, each) for each in _VERBS[:2])
+            if cue in ("and", "pause"):
+                goes_on = cue == "and" and phrase.part is before.part
+                bare = way != "keeps" and only_names(words, self._pool, loosely=True)
+                way = way if bare or (goes_on and not self._says(phrase, "comment")) else ""
+            elif cue in ("goes", "stays", "comes"):
+                denied = before.cue in ("removes", "keeps")  # "tira o Louvre não"
+                if last is before and (cue == "goes" or not before.told):
+                    self._turn(named, "keeps" if denied else _WAYS[cue], phrase)
+                way = ""
+            else:
+                way = "keeps" if cue == "but" and way == "removes" else _WAYS[cue]
+                if last and (back := self._looks_back(phrase, way, last, names=names)):
+                    self._turn(named, back, phrase)
+            if names:
+                phrase.way, phrase.told = way, bool(way and _WAYS[cue])
+                named.append(phrase)
+        return named
 
-    def _products(self, span: Span, way: str) -> list[Product]:
-        words = self._message.words[span.start : span.end]
-        listed = self._cards if way == "adds" and self._cards else self._seen
-        plain = [
-            word for word in self._message.plain[span.start : span.end] if word not in SUBJECTS
-        ]
-        named = by_name(plain, self._chosen) if way == "removes" else []
-        return named or by_name(plain, self._pool) or by_position(words, listed)
+    def _looks_back(self, phrase: _Phrase, way: str, last: _Phrase, *, names: bool) -> str:
+        """In "já conheço o Louvre, pode tirar", the verb's object came before it."""
+        if phrase.cue in ("for", "becomes") if names else way == "swaps":
+            return "swaps" if {*self._products(last, "swaps")} & {*self._chosen} else ""
+        leads_on = any(each.at == phrase.start and each.cue in _VERBS for each in self._phrases)
+        taken = last.cue in _VERBS or (last.way and phrase.cue not in _VERBS and last.told)
+        alone = _NO_OBJECT.issuperset(self._message.words[phrase.start : phrase.end])
+        return way if alone and not (names or taken or leads_on) else ""
 
-    def _unnamed(self, words: Sequence[str]) -> dict[str, bool]:
-        """Either "todos", or "esse" where only one can be meant."""
-        listed = self._cards if self._way == "adds" else self._chosen
-        plain = all(word in KNOWN for word in words if word.isalpha())
-        pairs = pairwise((*words, ""))
-        every = plain and any(POINTERS.get(a) == "all" and b not in _ALL_RIGHT for a, b in pairs)
-        if (
-            not {"faltam", "outros", "restantes", "demais"}.isdisjoint(words)
-            and self._way == "adds"
-        ):
-            return {product.id: True for product in listed if product not in self._chosen}
-        if len(self._focus) == 1 and self._way == "adds" and not every:
-            listed = self._focus
-        vague = plain and THINGS.isdisjoint(words)
-        that = not {"esse", "essa", "este", "esta", "desse", "dessa"}.isdisjoint(words)
-        if every or (len(listed) == 1 and (that or (vague and not any(map(str.isdecimal, words))))):
-            return {product.id: self._way == "adds" for product in listed}
-        return {}
+    def _turn(self, named: list[_Phrase], way: str, cue: _Phrase) -> None:
+        """Gives a way to the last product named, and to the list that it ends."""
+        listed = named[:-1] if named[-1].cue == "and" else []
+        for each in (*(e for e in listed if not (e.way or self._says(e, "comment"))), named[-1]):
+            each.way, each.told, each.part = way, True, cue.part or each.part
+
+    def _guess(self, phrase: _Phrase, ways: set[str]) -> str:
+        """With no cue the reader decides. Beside a phrase with one, a sentence only comments."""
+        if any(ways) and self._says(phrase, "comment"):
+            return ""
+        if ways & {"removes", "swaps"}:
+            return "adds"
+        just = self._message.at(phrase.start, "edits.just")
+        chosen = {*self._products(phrase, "only")} <= {*self._chosen}
+        return "only" if chosen and just else _way_of(phrase.part)
+
+    def _products(self, phrase: _Phrase, way: str) -> Sequence[Product]:
+        plain, adds = self._message.plain[phrase.start : phrase.end], way == "adds"
+        if named := by_name(plain, self._pool) + ([] if adds else by_name(plain, self._chosen)):
+            return named
+        whole = self._cards if adds else self._chosen
+        others = [product for product in self._cards if product not in self._chosen]
+        if self._says(phrase, "set") and THINGS.isdisjoint(plain):
+            return others if adds and self._says(phrase, "the_rest") else whole
+        if counted := self._says(phrase, "that_many"):
+            lists = (whole, self._focus, self._chosen, others)
+            return next((each for each in lists if len(each) == int(counted.match[1] or 2)), ())
+        listed = whole if adds or self._says(phrase, "from_the_list") else self._seen
+        return by_position(self._message.words[max(0, phrase.start - 1) : phrase.end], listed)
+
+    def _unnamed(self) -> dict[str, bool]:
+        """Such as "quero esse", where only one can be meant."""
+        part = next(phrase.part for phrase in self._phrases if phrase.part)
+        adds = _way_of(part) == "adds"
+        listed = (self._focus if len(self._focus) == 1 else self._cards) if adds else self._chosen
+        words = self._message.words[part.start : part.end]
+        vague = KNOWN.issuperset(set(words) - BREAKS) and THINGS.isdisjoint(words)
+        meant = vague or self._message.within(part.start, part.end, "edits.that")
+        sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY and not self._message.says("edits.keeps")
+        return {listed[0].id: adds} if meant and sure and len(listed) == 1 else {}
+
+    def _says(self, phrase: _Phrase, name: str) -> Hit | None:
+        return self._message.within(phrase.start, phrase.end, f"edits.{name}")
+
+
+def _way_of(part: Part | None) -> str:
+    removes = part and part.chance(Act.REMOVE) > max(part.chance(Act.ADD), 0.2)
+    return "removes" if removes else "adds"

@@ -15,7 +15,10 @@ from states.products import Product
 
 POINTERS = groups("words", "pointers")
 _COUNTED = word_set("counted")
-_NO_NAME = FILLER | {"dia", "dias"}
+_NO_NAME = FILLER - {"show"} | {"dia", "dias"}
+_IN_A_LIST = word_set("in_a_list")
+_TICKETS = ("ingresso", "entrada", "visita", "excurs", "ticket")
+_NO_POSITION = ("dia", "para", "somos", "seremos")
 _PLURAL = ("os", "as", "esses", "essas", "estes", "meus", "nos")
 
 
@@ -27,6 +30,8 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
         end = POINTERS.get(after) if after.endswith("s") else None
         if word.isdecimal() and end in ("first", "last"):
             found += listed[: int(word)] if end == "first" else listed[-int(word) :]
+        elif word.isdecimal() and before == "ao" and row[at - 2].isdecimal():
+            found += listed[int(row[at - 2]) : int(word)]  # "do 1 ao 3"
         elif word.isdecimal() and before in _PLURAL:
             found += listed if int(word) == len(listed) else ()
         elif word.isdecimal() and int(word) > len(listed):
@@ -35,7 +40,7 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
             priced = sorted((p for p in listed if p.price is not None), key=lambda p: p.price or 0)
             if len({product.currency for product in priced}) == 1 and before == "mais":
                 found.append(priced[0 if pointer == "cheapest" else -1])
-        elif before in ("dia", "para") or after in _COUNTED or (pointer and before.isdecimal()):
+        elif before in _NO_POSITION or after in _COUNTED or (pointer and before.isdecimal()):
             continue
         elif word in ("cima", "baixo") and before != "de":
             continue  # "o de cima" points, "em cima" does not
@@ -53,23 +58,23 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
 @lru_cache(maxsize=2000)
 def _senses(text: str) -> tuple[frozenset[str], ...]:
     """The words themselves; with their synonyms; and with their kinds: a "cruzeiro" is a boat."""
-    words = [word for word in split(text) if word not in FILLER and word not in VAGUE]
+    words = [word for word in split(text) if word not in _NO_NAME and word not in VAGUE]
     senses = [sense for sense in vocabulary().senses(words) if sense.role is not Role.SOFT]
     own = frozenset(stem(word) for word in words if word.isalpha() and len(word) > 2)
     same = own.union(sense.key for sense in senses)
     return own, same, same.union(*(sense.broader for sense in senses))
 
 
+@lru_cache(maxsize=2000)
+def _name(name: str, destination: str) -> tuple[frozenset[str], ...]:
+    place = _senses(destination)[0]
+    return *(each - place for each in _senses(name)), place
+
+
 def _fits(word: str, pool: Sequence[Product]) -> set[int]:
     """The products whose names hold the word, or failing that the nearest thing to it."""
-    if word.endswith(("inho", "inha")) and word not in THINGS:  # "barquinho"
-        word = word[:-4].removesuffix("z").replace("qu", "c") + word[-1]
     own, same, _ = _senses(word)
-    places = [_senses(product.destination)[0] for product in pool]
-    names = [
-        [*(each - place for each in _senses(product.name)), place]
-        for product, place in zip(pool, places, strict=True)
-    ]
+    names = [_name(product.name, product.destination) for product in pool]
     for holds in (
         lambda name: own & name[0],
         lambda name: same & name[2],
@@ -78,35 +83,38 @@ def _fits(word: str, pool: Sequence[Product]) -> set[int]:
     ):
         if found := {at for at, name in enumerate(names) if holds(name)}:
             return found
-    return set()
+    whole = word[:-4].removesuffix("z").replace("qu", "c") + word[-1]  # "barquinho"
+    return _fits(whole, pool) if word.endswith(("inho", "inha")) else set()
 
 
 def by_name(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
     """Each word picks the products whose names hold it; the words together narrow them down."""
-    fits = [
-        _fits(word, pool) if word.isalpha() and word not in _NO_NAME else set() for word in words
-    ]
-    for at, word in enumerate(words):
-        if at and words[at - 1] == "sem" and not any(f"sem {word}" in fold(p.name) for p in pool):
+    stems = list(map(stem, words))
+    terms = (" ".join(words[at : at + vocabulary().at(stems, at)[1]]) for at in range(len(words)))
+    fits = [set() if term in _NO_NAME else _fits(term, pool) for term in terms]  # "Mona Lisa"
+    for at, word in enumerate(words[2:], 2):
+        if words[at - 1] == "sem" and not any(f"sem {word}" in fold(p.name) for p in pool):
             fits[at] = set(range(len(pool))) - fits[at] if fits[at] else set()  # "o sem guia"
     # "Passeio de balão no Sena" is not the cruise on the Seine that is on screen.
-    if any(word in THINGS and not found for word, found in zip(words, fits, strict=True)):
-        named = [word for word, found in zip(words, fits, strict=True) if found]
-        if len(named) <= 1 and THINGS.isdisjoint(named) and not _is_a_kind_of_ticket(words):
-            return []
+    named = [word for word, found in zip(words, fits, strict=True) if found]
+    ticket = any(word.startswith(_TICKETS) for word in words)
+    if len(named) <= 1 and THINGS.isdisjoint(named) and not (ticket or THINGS.isdisjoint(words)):
+        return []
     sights = (span for span, kind in listed_names(words) if kind != "town")
     if any(not any(fits[span.start : span.end]) for span in sights):
         return []  # nor is "ingresso para o Vaticano" the ticket for the Colosseum
     telling = [found for found in fits if found]
     common = set.intersection(*telling) if telling else set()
-    sets = [common] if common else telling
+    several = not {"dois", "duas", "todos", "ambos", "passeios"}.isdisjoint(words)
+    sets = ([{at} for at in common] if several else [common]) if common else telling
     return [pool[at] for at in sorted({min(found) for found in sets if len(found) == 1})]
 
 
-def _is_a_kind_of_ticket(words: Sequence[str]) -> bool:
-    return any(
-        word.startswith(("ingresso", "entrada", "visita", "excurs", "ticket")) for word in words
-    )
+def only_names(words: Sequence[str], pool: Sequence[Product], *, loosely: bool) -> bool:
+    """Whether the words are a bare list of names or positions, with nothing said of them."""
+    held = _IN_A_LIST.union(VAGUE, POINTERS, *(split(product.name) for product in pool))
+    others = {word for word in words if word not in held and (word[:2] == "um" or not number(word))}
+    return all(loosely and _fits(word, pool) for word in others)
 
 
 def _is_mistyped(word: str, name: str) -> bool:
