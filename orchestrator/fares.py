@@ -74,6 +74,12 @@ def has_an_open_rule(product: Product, party: Party) -> bool:
     return counts_heads and any(fare_at(product, age) is None for age in ages)
 
 
+def assumes_a_child_fare(product: Product, party: Party) -> bool:
+    """Whether a child's price was used for a stated age, with no word on the ages it is for."""
+    used = any(charge.kind == "children" for charge in charges(product, party))
+    return used and bool(party.ages) and not _bands(product)
+
+
 def is_too_young(product: Product, party: Party) -> bool:
     """Whether a child who takes it is known to be under its minimum age."""
     party = party.taking(product.id)

@@ -28,6 +28,7 @@ class Understand:
     question: str = ""  # the message before, if it asked about a product
     query: Query | None = None  # the search in play
     party: Party | None = None
+    has_a_problem: bool = False  # with a purchase
 
 
 @dataclass(frozen=True, slots=True)

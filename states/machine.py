@@ -137,7 +137,8 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, says.accepts_the_offer,
        do=[a.note_the_answer, c.take_the_question_as_the_topic, aside.answer_the_question],
        then=HandoffWanted, moments=OFFERED)
-    on(discovering, Understood, says.declines_the_offer, do=[o.withdraw_the_offer], then=NextStep)
+    on(discovering, Understood, says.declines_the_offer,
+       do=[o.withdraw_the_offer, q.answer_beside_the_request], then=NextStep)
     on(discovering, Understood, says.passes_over_the_offer,
        do=[o.let_the_offer_lapse], then=Understood)
     on(discovering, Understood, shop.has_a_problem_for_the_desk, to=collecting_case_fields,

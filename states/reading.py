@@ -102,6 +102,7 @@ class Reading:
     also_asks: bool = False  # a side question on the topic comes with another intent
     also_notes: bool = False  # and so may a wish
     detailed: bool = False  # holds facts that no slot takes, such as the children's ages
+    rest: str = ""  # the message less its contacts, if it has any
     language: Literal["pt", "en", "es"] = "pt"
     unread: tuple[str, ...] = ()  # uncommon words that gave no value; they may be names
     source: Source = Source.RULES  # of the intent, and of values not listed below

@@ -259,6 +259,7 @@ class _Export:
             model_called=False,
             summary=reading.summary and fakes.text(reading.summary),
             asked="",
+            rest="",
             pointers=None,
             # Its words have lost the capitals by which a name is recognised.
             wanted=wanted
@@ -267,7 +268,9 @@ class _Export:
         )
         by_rules = self._rules.read(request, turn.day)
         if (
-            replace(by_rules, unread=(), asked="", wanted=stored.wanted, party=stored.party)
+            replace(
+                by_rules, unread=(), asked="", rest="", wanted=stored.wanted, party=stored.party
+            )
             == stored
         ):
             return {}

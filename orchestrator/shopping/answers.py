@@ -1,11 +1,13 @@
 """Who answers a question: the product's facts, the FAQ, or nobody."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
+from orchestrator.catalog.faq_file import Entry
 from orchestrator.catalog.traits import WEEKDAYS, weekdays
+from orchestrator.recap import listed
 from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
@@ -20,11 +22,13 @@ from states.products import Product
 
 _TEXT = TEXT["answers"]
 _NO_EXCHANGE = TEXT["totals"]["currencies"]
+_AGES_UNKNOWN = TEXT["totals"]["child_ages_unknown"]
 _FIGURE = re.compile(r"(?i)\d|\b(dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez)\b")
 _LIKELY = 0.3
 _ALSO = 0.2  # a second topic, as in "que dia e que horas?"
 _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to product
 _MOST_CHOICES = 3
+_MOST_PLACES = 15
 PRICES = ("price", "total", "child_price")
 _NAMES_A_THING = ("meals", "equipment")
 _FACT_OF = {
@@ -43,6 +47,7 @@ class Question:
     items: Sequence[str]  # its words that name neither the product nor the topic, as keys
     meant: Mentions
     entries: Sequence[Ranked]
+    child_rule: Entry | None = None
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
@@ -59,12 +64,26 @@ class Question:
         return topic if chance >= _LIKELY else "other"
 
 
+def from_the_faq(entry: Entry) -> Finding:
+    """With its question, or its "Sim" would answer whatever the customer had asked."""
+    return Finding(Basis.FAQ, (_TEXT["faq"].format(question=entry.question), entry.answer))
+
+
 def answer(question: Question) -> Finding:
-    finding = _with_what_is_gone(_answer(question), question)
+    finding = _with_the_child_rule(_with_what_is_gone(_answer(question), question), question)
     foreign = any(product.currency != "BRL" for product in question.meant.products)
     if question.in_reais and foreign and finding.basis is Basis.FACTS:
         return replace(finding, lines=tuple(dict.fromkeys((*finding.lines, _NO_EXCHANGE))))
     return finding
+
+
+def _with_the_child_rule(finding: Finding, question: Question) -> Finding:
+    """A shop often states its age bands once, in the FAQ."""
+    wanted = question.topic == "child_price" or _AGES_UNKNOWN in finding.lines
+    if not (wanted and question.child_rule and finding.basis is Basis.FACTS):
+        return finding
+    lines = (*finding.lines, *from_the_faq(question.child_rule).lines)
+    return replace(finding, lines=tuple(dict.fromkeys(lines)))
 
 
 def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
@@ -80,7 +99,7 @@ def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
 
 def _answer(question: Question) -> Finding:
     meant, topic, entry = question.meant, TOPICS[question.topic], sure_entry(question.entries)
-    from_faq = entry and Finding(Basis.FAQ, (entry.answer,))
+    from_faq = entry and from_the_faq(entry)
     speaks_of_a_product = meant.named or meant.clear or topic.per_product
     # With several cards on screen, "buscam no hotel?" is a question about the shop.
     own = (
@@ -89,7 +108,8 @@ def _answer(question: Question) -> Finding:
     # "Quando tem neve?" names the snow tour only in passing.
     in_passing = not (topic.facts or topic.per_product or meant.clear)
     if own and own.answers and not (from_faq and in_passing):
-        adds = from_faq and not topic.per_product and not (meant.clear and topic.facts)
+        settled = topic.facts or question.topic in (*_INCLUSIONS, "pickup")
+        adds = from_faq and not topic.per_product and not (meant.clear and settled)
         return replace(own, lines=(*own.lines, *from_faq.lines)) if from_faq and adds else own
     if from_faq and not (own and topic.per_product and question.entries[0].score < _PLAIN_ENTRY):
         return from_faq
@@ -127,7 +147,8 @@ def to_buy(question: Question) -> Finding:
         names = tuple(product.name for product in products)
         return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
     lines = (*quote(products, question.party, together=True), *_limited_days(products))
-    return _with_what_is_gone(Finding(Basis.FACTS, lines, (), products, question.text), question)
+    finding = Finding(Basis.FACTS, lines, (), products, question.text)
+    return _with_the_child_rule(_with_what_is_gone(finding, question), question)
 
 
 def _limited_days(products: Sequence[Product]) -> Iterator[str]:
@@ -136,6 +157,11 @@ def _limited_days(products: Sequence[Product]) -> Iterator[str]:
         if len(weekdays(fold(product.facts.days))) < len(WEEKDAYS) or facts.has_a_season(product):
             for days in facts.quoted(product, ("days",)):
                 yield _TEXT["one"].format(name=product.name, facts=facts.sentences([days]))
+
+
+def where_we_sell(places: Collection[str]) -> Finding:
+    line = _TEXT["destinations" if len(places) <= _MOST_PLACES else "some_destinations"]
+    return Finding(Basis.FACTS, (line.format(places=listed(islice(places, _MOST_PLACES))),))
 
 
 def links_to_buy(products: Sequence[Product]) -> Finding | None:

@@ -68,6 +68,7 @@ class Faq:
             each: (np.array(list(where)), np.array(list(where.values())))
             for each, where in found.items()
         }
+        self.child_rule = sure_entry(self.ranked((), {"child_price": 1.0}, 2))
 
     def _learn(self, number: int, chances: Chances, weight: float) -> None:
         row = self._topics[number]

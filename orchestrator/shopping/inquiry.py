@@ -23,6 +23,7 @@ from states.effects import Understand
 from states.party import Party
 from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
+from states.slots import AND_ALSO
 
 # These are never questions, though one may come with a wish to buy.
 MOVES_ON = (Intent.DONE, Intent.RETRY, Intent.WAIT, Intent.YES)
@@ -32,9 +33,12 @@ _MOST_QUESTIONS = 3
 _QUESTION = re.compile(
     r"(?i)[^?.!]{1,200}\?|(?<=\?) (?:e )?(?:qua[ln]|que hora|onde|tem )[^?.!]{1,200}$"
 )
+_ASKS = r"(?:qua(?:l|is|nto)|que (?:dias?|horas?)|(?:de )?onde|o que)\b"
+_TWO_IN_ONE = re.compile(rf"(?i)(\b{_ASKS}[^?.!]{{5,200}}?) e (?=(?:sai )?{_ASKS})")
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _LONGEST_FOLLOW_UP = 16
+_OF_AN_AGE = ("min_age", "child_price", "half_price", "other")
 _SETTLE_A_PROBLEM = (
     *("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items"),
     *("name_change", "weather", "flight_delay"),
@@ -55,7 +59,8 @@ class Inquirer:
 
     def each_question(self) -> list["Inquirer"]:
         """One for each, where a message asks several things. A model gives one answer for all."""
-        asked = [each.strip() for each in _QUESTION.findall(self._text) if len(each.split()) > 1]
+        text = _TWO_IN_ONE.sub(r"\1? ", self._text)
+        asked = [each.strip() for each in _QUESTION.findall(text) if len(each.split()) > 1]
         if len(asked) < 2 or self._reading.pointers or self._text != self.request.text:
             return [self]
         readings = (
@@ -132,6 +137,16 @@ class Inquirer:
         nearby = [each for each in others if is_on_the_way(each, request.known)]
         return () if "nao" in message.words else unseen(message.words, request, nearby)
 
+    async def all_named(self) -> tuple[Product, ...]:
+        """The products of a request, if it names each as one that the customer knows of."""
+        if self.message.says("conditions.any_one"):
+            return ()
+        marked = (self._reading.values.product or "").split(AND_ALSO)
+        meant = await self._meant(())
+        covered = all(meant.keys.intersection(keys_of(each)) for each in marked)
+        whole = meant.named and meant.clear and covered and len(meant.products) >= len(marked)
+        return tuple(map(Product.in_brief, meant.products)) if whole else ()
+
     @property
     def selection(self) -> tuple[Product, ...]:
         """As it will be once this message's edits are made."""
@@ -160,7 +175,8 @@ class Inquirer:
         message, earlier = self.message, self.request.question
         if self._reading.intent is Intent.BOOK or self._reading.remove:
             return False
-        if self.request.focus and message.says("conditions.count_again"):
+        again = earlier and self._reading.party and message.says("conditions.again")
+        if self.request.focus and (again or message.says("conditions.count_again")):
             self.chances = {"total": 1.0}
             return True
         moves_on = self._reading.intent in MOVES_ON
@@ -218,15 +234,19 @@ class Inquirer:
             self.__dict__.pop("entries", None)
         party = self._reading.party or known_party(request)
         how_many = self._asking.find("conditions.how_many", taken_too=True)
+        states_the_party = bool(self._reading.party and party.adults and self._counts_people)
+        # "São 3 adultos e 1 de 16 anos" asks about no age limit.
+        adds_up = states_the_party and "?" not in message.words and topic in _OF_AN_AGE
         return Question(
             text=self._text[:_LONGEST_QUESTION],
-            chances={"total": 1.0} if of_the_selection else self.chances,
+            chances={"total": 1.0} if of_the_selection or adds_up else self.chances,
             items=() if self._asking.says("conditions.what_is_included") else self._items(meant),
             meant=meant,
             gone=gone,
             entries=self.entries,
+            child_rule=self.shop.faq.child_rule,
             party=party if party.adults else None,
-            states_the_party=bool(self._reading.party and party.adults and self._counts_people),
+            states_the_party=states_the_party,
             of_the_selection=of_the_selection,
             counted=keys_of(" ".join(hit.match["thing"] for hit in how_many)),
             gives_an_age=bool(
@@ -246,6 +266,8 @@ class Inquirer:
         if pointers and not catalog.remote:  # the model saw the others, and named none
             return mentions(words, request, (), asked)
         others = await catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
+        if not OPEN_ASKS.issuperset(request.asks):  # the trip's place is settled
+            others = [each for each in others if is_on_the_way(each, request.known)]
         return mentions(words, request, others, asked)
 
     def _without(self, keys: frozenset[str]) -> list[str]:

@@ -21,6 +21,7 @@ _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTER
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
 _COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula"))
 _NAME_NOTHING = ("motorista", "grupo", "sao")
+_AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 
@@ -53,7 +54,7 @@ def mentions(
     only = words[words.index("so") :] if "so" in words and "nao" in words else ()
     for stretch in (only, words):
         if (found := _by_name(stretch, pool, near, asked)).products:
-            adds_up = "juntos" in words and found.clear and len(request.focus) == 1
+            adds_up = not _AS_WELL.isdisjoint(words) and found.clear and len(request.focus) == 1
             earlier = (p for p in pool if p.id in request.focus and p not in found.products)
             return found._replace(products=(*earlier, *found.products)) if adds_up else found
     focus = tuple(product for product in pool if product.id in request.focus)
@@ -118,7 +119,7 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
     known = [
         w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()
     ]
-    common = vocabulary().labels | vocabulary().extras | _COMMON
+    common = vocabulary().labels | vocabulary().extras | vocabulary().implied | _COMMON
     stems, telling, at = list(map(stem, known)), [], 0
     while at < len(stems):
         sense, size = vocabulary().at(stems, at)
@@ -127,7 +128,7 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
         idle = sense.role is Role.FILLER or sense.key in _NAME_NOTHING
         if not idle and (not is_asked or (sense.key == "transfer" and led)):
             evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
-            stands_out = led or known[at] not in KNOWN or sense.role is Role.KIND
+            stands_out = led or size > 1 or known[at] not in KNOWN or sense.role is Role.KIND
             proper = stands_out and sense.key not in common
             telling.append(_Word(sense.key, tuple(evokes) if led else (), stands_out, proper))
         at += size

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.fares import charges, cost, has_an_open_rule, is_too_young, totals
+from orchestrator.fares import (
+    assumes_a_child_fare,
+    charges,
+    cost,
+    has_an_open_rule,
+    is_too_young,
+    totals,
+)
 from orchestrator.money import format_money
 from orchestrator.recap import listed
 from orchestrator.shopping.words import TEXT, cell, counted
@@ -10,6 +17,7 @@ from states.party import Party
 from states.products import Product
 
 _TEXT = TEXT["totals"]
+_A_GROUP = 10
 
 
 def quote(products: Sequence[Product], party: Party | None, *, together: bool) -> list[str]:
@@ -29,6 +37,10 @@ def quote(products: Sequence[Product], party: Party | None, *, together: bool) -
     lines += [note for product in products for note in _notes(product, party.taking(product.id))]
     if not party.split and any(p.child_price is not None or p.facts.child_price for p in products):
         lines.append(_TEXT["all_as_adults"])
+    if any(assumes_a_child_fare(product, party) for product in products):
+        lines.append(_TEXT["child_ages_unknown"])
+    if party.size >= _A_GROUP and not all(product.per_group for product in products):
+        lines.append(_TEXT["no_discount"])
     return lines
 
 
@@ -71,5 +83,10 @@ def _notes(product: Product, party: Party) -> Iterator[str]:
     yield from (
         _TEXT[name].format(name=product.name, cell=rule) for name in applies if applies[name]
     )
-    if is_too_young(product, party):
-        yield _TEXT["too_young"].format(name=product.name, cell=product.facts.min_age)
+    yield from age_warnings([product], party)
+
+
+def age_warnings(products: Sequence[Product], party: Party) -> Iterator[str]:
+    for each in products:
+        if is_too_young(each, party):
+            yield _TEXT["too_young"].format(name=each.name, cell=cell(each, "min_age"))

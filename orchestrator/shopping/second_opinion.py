@@ -10,7 +10,7 @@ from orchestrator.shopping.inquiry import MOVES_ON, Inquirer
 from orchestrator.shopping.topics import TOPICS
 from states.conditions import Aspect
 from states.findings import Basis
-from states.products import Query
+from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
 from states.slots import Ask, Group, slots_in
 
@@ -19,6 +19,9 @@ HAVE_A_FALLBACK = (Topic.WHAT_CAN_YOU_DO, Topic.HOW_LONG, Topic.AFTER_SALES)
 _SAYS_LITTLE = (Intent.REMARK, Intent.UNKNOWN, Intent.NOTE, Intent.INFORM)
 _SURE_TOPIC = 0.7
 _OF_THE_SHOP = ("payment", "instalments", "money", "discount", "voucher", "documents", "fees")
+# After a problem, "ninguém apareceu ainda" is not answered by the rule for those who come late.
+_BEFORE_BUYING = ("late", "advance", "availability", "how_to_book", "pickup", "safety")
+_OF_A_DESCRIPTION = ("about", "other", "getting_there", "photos", "meals", "swimming", "airport")
 _NEEDS = ("has_special_needs", "special_needs")
 _WHO_AND_WHEN = slots_in(Group.PARTY, Group.DATES)
 # A request for one of these is a search, however much it sounds like a question.
@@ -35,6 +38,11 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     threatens = reading.topic is Topic.UPSET and message.says("conditions.complains_outside")
     if threatens or message.says("conditions.the_whatsapp_link"):
         return _as_a_question(reading, Topic.AFTER_SALES)
+    if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
+        return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
+    goes_on = inquirer.request.has_a_problem and intent is Intent.SIDE_QUESTION
+    if goes_on and not reading.pointers and inquirer.topic[0] in _BEFORE_BUYING:
+        return _as_a_question(reading, Topic.AFTER_SALES)
     if not message.says("conditions.not_buying") and await _buys(reading, inquirer):
         values = reading.values.only(_WHO_AND_WHEN)
         return Reading(Intent.BOOK, values, party=reading.party, model_called=reading.model_called)
@@ -45,6 +53,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return reading
     if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
         return replace(reading, intent=Intent.INFORM, plan=None)
+    if intent in (Intent.SEARCH, Intent.PLAN) and (chosen := await _chosen(reading, inquirer)):
+        return replace(reading, intent=Intent.PICK, add=tuple(p.id for p in chosen), unshown=chosen)
     if _only_asks(reading, inquirer):
         return await _question_or_search(_as_a_question(reading, reading.topic), inquirer)
     if reading.pointers:  # the model saw the shop's products and questions
@@ -66,7 +76,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if await _is_a_question(reading, inquirer):
         return _as_a_question(reading, reading.topic)
     if intent is Intent.PICK and (unshown := await inquirer.chosen_unseen()):
-        return replace(reading, add=(*reading.add, *(p.id for p in unshown)), unshown=unshown)
+        add = (*reading.add, *(product.id for product in unshown))
+        return replace(reading, add=add, unshown=unshown, also_notes=False, detailed=True)
     unplaced = intent is Intent.PICK and not (reading.add or reading.remove)
     says_little = (intent in _SAYS_LITTLE and not reading.corrects) or unplaced
     names_somebody = reading.values.client or reading.values.name  # "Helena Prado" is no museum
@@ -79,6 +90,20 @@ def _is_choosing(inquirer: Inquirer) -> bool:
     return bool(inquirer.request.chosen) or Ask.PRODUCTS in inquirer.request.asks
 
 
+def _is_about_the_proposal(inquirer: Inquirer) -> bool:
+    return bool(inquirer.request.chosen) and inquirer.message.says("conditions.the_proposal")
+
+
+async def _chosen(reading: Reading, inquirer: Inquirer) -> tuple[Product, ...]:
+    """While a tour is being built, "quero o Coliseu guiado e a gôndola" is a choice."""
+    if reading.pointers or not reading.values.product or reading.corrects:
+        return ()
+    if not (_is_choosing(inquirer) or (reading.plan and inquirer.request.shown)):
+        return ()
+    named = await inquirer.all_named()
+    return named if len(named) > 1 else ()
+
+
 async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
     """Wants to buy what has been shown, where the reader saw a choice, a search or a question."""
     message, request = inquirer.message, inquirer.request
@@ -86,7 +111,12 @@ async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
         return message.says("conditions.to_buy") or message.says("conditions.buys")
     if reading.intent is Intent.BOOK or reading.topic is Topic.AFTER_SALES or reading.pointers:
         return False
-    if not message.says("conditions.buys") or reading.intent is Intent.PLAN or reading.remove:
+    closes = message.says("conditions.closes") and not request.chosen
+    if (
+        not (closes or message.says("conditions.buys"))
+        or reading.intent is Intent.PLAN
+        or reading.remove
+    ):
         return False
     agrees = reading.intent is Intent.YES
     if agrees and ("sim" in message.words or not (request.focus or request.chosen)):
@@ -141,10 +171,13 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
         if (sorts and several and finding.basis is not Basis.FAQ) or among or moves_the_limit:
             return _as_a_search(reading, Intent.NARROW)
     unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
-    looks_around = placed and message.says("conditions.what_to_do") and not question.meant.keys
+    looks_around = placed and message.says("conditions.what_to_do")
+    looks_around = looks_around and ("sem" in message.words or not question.meant.keys)
     if looks_around and (unanswered or topic in ("about", "other")):
         return _as_a_search(reading)
-    if unanswered and chance < 0.5 and not message.says("conditions.about_a_detail"):
+    opens = not inquirer.request.shown and not message.says("conditions.asking")
+    vague = chance < 0.5 or (opens and topic in _OF_A_DESCRIPTION)
+    if unanswered and vague and not message.says("conditions.about_a_detail"):
         return _as_a_search(reading) if await inquirer.describes_a_product() else reading
     return reading
 
@@ -178,6 +211,8 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     on_screen = {product.id for product in meant.products} <= {card.id for card in cards}
     if intent is Intent.SEARCH and message.says("conditions.is_it") and meant.named and on_screen:
         return True  # "o barco é coberto?"
+    if intent is Intent.SEARCH and reading.values.places and message.says("conditions.any_tour"):
+        return False  # "tem passeio acessível em Salvador?"
     if chance < _SURE_TOPIC or topic in _ON_SALE:
         return False
     if intent is Intent.SHOW_PLAN:

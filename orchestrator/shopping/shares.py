@@ -3,14 +3,18 @@
 import re
 from dataclasses import replace
 
+from orchestrator.catalog import Catalog, SiteUnavailable
 from orchestrator.shopping.mentions import mentions
+from orchestrator.shopping.quotes import quote
 from orchestrator.shopping.travellers import known_party
 from orchestrator.understanding.rules.counting import Count
 from orchestrator.understanding.rules.intake import message_of
 from orchestrator.understanding.rules.message import Message
 from states.effects import Understand
+from states.findings import Basis, Finding
 from states.party import Party, Share
 from states.products import Product
+from states.reading import Intent, Reading
 
 _CLAUSE_END = re.compile(r" (?:[.;?!]|mas) | (?:, |e |, e )(?=(?:n?[oa]) (?!pai|mae|filh|m[ei]))")
 _MOST_CLAUSES = 4
@@ -41,9 +45,33 @@ def _lifted(shares: dict[Product, Share], known: Party) -> dict[Product, Share]:
     return {product: share for product, share in shares.items() if product.id in apart}
 
 
-def with_the_shares(known: Party, shares: dict[Product, Share]) -> Party:
+def _with_the_shares(known: Party, shares: dict[Product, Share]) -> Party:
     apart = {share.product: share for share in (*known.apart, *shares.values())}
     return replace(known, apart=tuple(each for each in apart.values() if each.size < known.size))
+
+
+async def priced_for_some(
+    catalog: Catalog,
+    reading: Reading,
+    request: Understand,
+    message: Message,
+    shares: dict[Product, Share],
+) -> Reading:
+    """The people whom it names take a product. They are not the whole party."""
+    party = _with_the_shares(known_party(request), shares)
+    said = Reading(party=party, also_notes=True, model_called=reading.model_called)
+    chosen = {product.id for product in request.chosen}
+    if new := tuple(each for each in reading.add if each not in chosen):
+        return replace(said, intent=Intent.PICK, add=new)
+    named = tuple(dict.fromkeys((*shares, *mentions(message.words, request, (), ()).products)))
+    meant = request.chosen if chosen >= {product.id for product in named} else named
+    try:
+        products = await catalog.in_full(meant)
+    except SiteUnavailable:
+        products = meant
+    lines = tuple(quote(products, party, together=True))
+    finding = Finding(Basis.FACTS, lines, about=named)
+    return replace(said, intent=Intent.SIDE_QUESTION, finding=finding)
 
 
 def _who(clause: Message, known: Party) -> Party | None:

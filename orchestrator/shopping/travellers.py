@@ -16,6 +16,7 @@ _ADULT = 18
 _TWO_AGES = re.compile(r"\bsao (1?[0-7]|[89]) e (1?[0-7]|[89])( [,.?]|$)")
 # "Os dois" are tours here, and "8%" is a discount.
 _NO_PEOPLE = re.compile(r"\b(d?[oa]s|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ %")
+_SUPPOSED = re.compile(r" se (?:for|formos|forem) (?:so |em |para )?([1-9]\d?) [,.?]")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
 _AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")
 
@@ -25,12 +26,27 @@ def known_party(request: Understand) -> Party:
     return heard if heard.adults else party_of(request.known, heard.ages, heard.apart) or heard
 
 
+def as_heard(request: Understand) -> Understand:
+    """So that "minha sogra também vai" adds to a party that only a question gave."""
+    heard = request.party
+    if not (heard and heard.adults):
+        return request
+    counts = Slots(adults=heard.adults, children=heard.children)
+    others = request.known.without(slots_in(Group.PARTY))
+    return replace(
+        request, known=merge(others, counts if heard.split else Slots(party_size=heard.size))
+    )
+
+
 def with_the_party(reading: Reading, request: Understand, message: Message) -> Reading:
     known, pair = known_party(request), _TWO_AGES.search(" ".join(message.words))
     if pair and known.children == 2:  # "são 6 e 8" counts nobody
-        party = replace(known, ages=(int(pair[1]), int(pair[2])))
-        return replace(reading, party=party, values=reading.values.without(slots_in(Group.PARTY)))
-    return replace(reading, party=_party_said(message, request, reading))
+        aged = replace(known, ages=(int(pair[1]), int(pair[2])))
+        return replace(reading, party=aged, values=reading.values.without(slots_in(Group.PARTY)))
+    party, values = _party_said(message, request, reading), reading.values
+    if party and party.children and values.adults and values.children is None and reading.corrects:
+        values = replace(values, children=party.children)  # perhaps only a question named them
+    return replace(reading, party=party, values=values)
 
 
 def _party_said(message: Message, request: Understand, reading: Reading) -> Party | None:
@@ -63,6 +79,8 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
 
 def _counted(message: Message) -> Party | None:
     words = _NO_PEOPLE.sub("", " ".join(message.words)).split()
+    if supposed := _SUPPOSED.search(message.whole):
+        return Party(int(supposed[1]), split=False)
     if PEOPLE.keys().isdisjoint(words) and not message.says("conditions.how_many_go"):
         return None
     count = Count(words)
@@ -75,7 +93,7 @@ def _counted(message: Message) -> Party | None:
     if (
         children
         and not count.explicit
-        and not {"eu", "mim", "somos", "com", "nos"}.intersection(words)
+        and not {"eu", "mim", "somos", "com", "nos", "adultos"}.intersection(words)
     ):
         return None  # somebody is spoken of, which is not to say who goes
     if size or (count.doubtful and not (children or count.explicit)):
@@ -89,6 +107,9 @@ def _ages(message: Message) -> tuple[int, ...]:
         PEOPLE.get(word) in ("child", "young") or word in ("ele", "ela") for word in words
     )
     first = next((at for at, does in enumerate(speaks_of_one) if does), len(words))
+    first = min(
+        (first, *(hit.start for hit in message.find("conditions.one_aged", taken_too=True)))
+    )
     return tuple(
         int(words[at])
         for at in range(first + 1, len(words))

@@ -14,7 +14,7 @@ from orchestrator.understanding.parts import (
 )
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.language import language
-from orchestrator.understanding.rules.leftovers import has_a_wish, has_details
+from orchestrator.understanding.rules.leftovers import has_a_wish, has_details, without_the_identity
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
@@ -70,6 +70,7 @@ def resolve(draft: Draft) -> Reading:
         ):
             draft.values.pop(slot, None)
         draft.unsure.clear()
+        draft.disowned.clear()
     intent, doubt = _intent(draft, picks, topic)
     values = (marked for marked in draft.marks if marked.mark is not Mark.NAME)
     marked = {at for each in values for at in range(each.start, each.end)}
@@ -81,7 +82,7 @@ def resolve(draft: Draft) -> Reading:
         unsure=tuple(sorted(draft.unsure)),
         rejected=tuple(dict.fromkeys(draft.rejected)),
         doubt=doubt,
-        disowned=tuple(dict.fromkeys(draft.disowned)),
+        disowned=() if intent is Intent.NOTE else tuple(dict.fromkeys(draft.disowned)),
         browses=draft.chance(Act.BROWSE) >= LIKELY > draft.chance(Act.NO, Act.CANCEL),
         corrects=draft.corrects,
         follows_on=message.says("trip.follow_up"),
@@ -95,6 +96,7 @@ def resolve(draft: Draft) -> Reading:
         and not picks.remove
         and has_a_wish(draft, picked=any(picks)),
         detailed=not picks.remove and has_details(draft),
+        rest=without_the_identity(draft),
         language=language(message),
         asked=_asked(draft) if topic and intent not in _ONLY_ASK else "",
         wanted=Wanted(lifted=tuple(Aspect)) if draft.chance(Act.LIFT) >= LIKELY else None,
@@ -202,8 +204,11 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
+    moves &= draft.known.destination is not None or draft.chance(Act.YES) < SURE
     another = draft.values.get("product") not in (None, draft.known.product)
     moves |= offered and another and draft.chance(Act.YES) < LIKELY  # "ok, e mergulho?"
+    if not offered and _adds_a_wish(draft):
+        return Intent.NOTE, None
     if not offered and (draft.disowned or (draft.corrects and not draft.values)):
         return Intent.NO, None  # "o resto está certo"
     if hedged or waits or moves or max(yes, no) < LIKELY:
@@ -212,6 +217,12 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
         return None, Intent.YES
     answer = Intent.YES if yes > no else Intent.NO
     return (answer, None) if max(yes, no) >= SURE else (None, answer)
+
+
+def _adds_a_wish(draft: Draft) -> bool:
+    """ "Faltou a limousine" names nothing that the confirmation lists."""
+    told = draft.values.keys() - {"product", "services"} or draft.rejected
+    return not told and draft.message.says("trip.left_out") and draft.chance(Act.YES) < SURE
 
 
 def _changes_a_condition(draft: Draft) -> bool:

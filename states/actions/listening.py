@@ -47,6 +47,7 @@ def understand(turn: Turn) -> Understand:
         question=conversation.question,
         query=conversation.query,
         party=conversation.party,
+        has_a_problem=bool(conversation.problem),
     )
 
 

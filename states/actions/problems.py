@@ -50,10 +50,10 @@ def add_whatsapp_for_the_problem(turn: Turn) -> None:
 
 
 def add_the_problem_to_the_case(turn: Turn) -> None:
-    """keep the problem for the specialist, and note the values given"""
+    """keep the problem for the specialist, give the WhatsApp link too, and note the values"""
     _keep(turn)
     take_values(turn, turn.reading.values)
-    turn.draft(phrases=("problem_kept",))
+    turn.draft(phrases=("problem_kept",), link=LinkKind.WHATSAPP, problem=turn.said)
 
 
 def call_the_desk(turn: Turn) -> None:

@@ -1,14 +1,14 @@
 """Answering from the catalogue and the FAQ, and what Trip does when they have no answer."""
 
 from states.actions import trips
-from states.actions.values import take_values
+from states.actions.values import fill, take_values
 from states.buttons import buttons_for
 from states.events import Action
 from states.findings import Basis, Finding
 from states.handoff import Moment, Offer, Reason
 from states.products import MOST_REMEMBERED, Plan, PlanKind, Product
 from states.replies import Button, LinkKind
-from states.slots import Ask, Group, slots_in
+from states.slots import Ask, Group, Slots, Source, slots_in
 from states.turn import Turn
 
 
@@ -65,6 +65,9 @@ def offer_a_person_for_the_question(turn: Turn) -> None:
 
 def note_the_party(turn: Turn) -> None:
     """note who travels, and when"""
+    party, plan = turn.reading.party, turn.conversation.plan
+    if party and plan and plan.delivered and party != turn.conversation.party:
+        turn.draft(phrases=("proposal_is_stale",))
     take_values(turn, turn.reading.values.only(slots_in(Group.PARTY, Group.DATES)))
 
 
@@ -94,4 +97,6 @@ def choose_what_has_no_link(turn: Turn) -> None:
     chosen = {p.id: p.in_brief() for p in (*(plan.products if plan else ()), *finding.about)}
     kind = plan.kind if plan else PlanKind.QUOTE
     turn.update(plan=Plan(kind, tuple(chosen.values()), finished=True), offer=None, trip_sent=False)
+    if turn.conversation.slots.destination is None and finding.about:
+        fill(turn, Slots(destination=finding.about[0].destination), Source.PRODUCT)
     turn.draft(phrases=("no_link",))

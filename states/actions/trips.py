@@ -36,8 +36,8 @@ def add_to_briefing(turn: Turn, text: str) -> None:
 
 
 def add_note(turn: Turn) -> bool:
-    """Keep the whole message for the specialist. False when there is no room for it."""
-    text = turn.said
+    """Keep the message for the specialist. False when there is no room for it."""
+    text = turn.reading.rest or turn.said
     pieces = (text[at : at + LINE_LENGTH] for at in range(0, len(text), LINE_LENGTH))
     notes = tuple(dict.fromkeys((*turn.conversation.notes, *pieces)))
     if fits := len(notes) <= MOST_NOTES:
@@ -144,8 +144,8 @@ def make_room(turn: Turn) -> Slots:
     """Drop what the message's request replaces, and give the values to take from it."""
     conversation, reading = turn.conversation, turn.reading
     said, plan = reading.values, conversation.plan
-    if plan and plan.products:
-        if not reading.corrects:  # the chosen products keep their place in the trip
+    if plan and (plan.products or (said.product and conversation.slots.destination)):
+        if not reading.corrects:  # the tour keeps its places, and gains this one
             return replace(said.without(slots_in(Group.PLACE)), extra_destinations=said.places)
     elif moves_elsewhere(turn) and not continues(turn):
         forget_trip(turn, but=_TRAVELLERS)

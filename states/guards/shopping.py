@@ -63,7 +63,8 @@ def a_condition_leaves_nothing(turn: Turn) -> bool:
 
 def fits_in_another_place(turn: Turn) -> bool:
     """the product that was named is in another place"""
-    return turn.event_as(Searched).matches.elsewhere
+    matches = turn.event_as(Searched).matches
+    return matches.elsewhere and bool(matches.fits)
 
 
 def has_a_problem(turn: Turn) -> bool:

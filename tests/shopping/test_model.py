@@ -69,7 +69,7 @@ async def test_each_example_in_the_prompt_does_what_it_shows(facts, answer):
     assert reading.pointers.topic == answer["topic"]
     assert reading.pointers.conditions == fold(answer["conditions"])
     if answer["faq"]:
-        assert reading.finding.lines == (entries[answer["faq"]].answer,)
+        assert reading.finding.lines[1:] == (entries[answer["faq"]].answer,)
     else:
         assert (reading.intent, list(reading.wanted.picked)) == (Intent.SEARCH, answer["products"])
         assert bool(reading.wanted.conditions) == bool(answer["conditions"])
@@ -105,7 +105,7 @@ async def test_a_long_faq_is_cut_to_the_likeliest_and_numbered_as_it_is_shown():
     answer = said("question", text, topic="pets", faq="1")
     reading, sent = await advise(text, answer, shop_of(entries=[*fillers, PETS]))
     assert (len(sent["faq"]), sent["faq"]["1"]) == (MOST_ENTRIES, PETS.question)
-    assert reading.finding.lines == (PETS.answer,)
+    assert reading.finding.lines[1:] == (PETS.answer,)
 
 
 @pytest.mark.parametrize("number", ["3", "0", "-1", "dois", PETS.question])
@@ -175,4 +175,4 @@ async def test_the_model_is_sent_no_price_and_no_faq_answer():
 
 async def test_a_model_that_answers_nonsense_leaves_the_shop_to_the_local_reader():
     reading, _ = await advise("dá pra levar meu cachorro no passeio?", "Claro que pode!")
-    assert (reading.pointers, reading.finding.lines) == (None, (PETS.answer,))
+    assert (reading.pointers, reading.finding.lines[1:]) == (None, (PETS.answer,))

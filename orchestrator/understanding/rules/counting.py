@@ -150,9 +150,9 @@ class Count:
         """The "ela" of "minha filha, ela tem 9", or the "velho" of "meu filho mais velho"."""
         word, earlier = self._words[at], self._word(at - 2)
         if word in ("ele", "ela"):
-            return (
-                not self._is_added(at) and earlier != "eu" and (at > 0 or self._word(1) not in "e,")
-            )
+            listed = self._word(at - 1) in ",." and self._word(at + 1) in ("e", ",")
+            aged = self._word(at + 1).isdecimal() or self._word(at + 1) == "tem"
+            return aged or not (listed or self._is_added(at) or earlier == "eu")
         elder = word in ("velho", "velha") and self._word(at - 1) == "mais"
         return elder and earlier in PEOPLE and earlier != "eu"
 

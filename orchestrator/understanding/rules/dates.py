@@ -26,7 +26,7 @@ def read_dates(draft: Draft) -> list[Mention]:
         for mention in [each for each in starts if _is_only_the_transfers(draft, each, starts)]:
             draft.give("outbound_date", mention.day if isinstance(mention.day, date) else None)
             starts.remove(mention)
-        _give_the_start(draft, starts)
+        _give_the_start(draft, starts, ranged=finder.last_day is not None)
         if finder.period and not mentions and (marks or Ask.START_DATE in draft.asks):
             draft.give("period", finder.period)
         ends = [mention.day for mention in mentions if mention.returns]
@@ -88,12 +88,13 @@ def _with_ranges(draft: Draft, mentions: list[Mention]) -> list[Mention]:
     return mentions
 
 
-def _give_the_start(draft: Draft, starts: list[Mention]) -> None:
+def _give_the_start(draft: Draft, starts: list[Mention], *, ranged: bool) -> None:
     """The parser finds the days, and the reader's marks tell which is the trip's."""
     message = draft.message
     marked = [m for m in starts if draft.chance_of(Mark.DATE, m.start, m.end)]
     denied = [m for m in starts if message.before(m.start, "dates.denied")]
-    if not (marked or draft.corrects or Ask.START_DATE in draft.asks):
+    spans = draft.known.start_date is None and ranged  # "de 3 a 12 de abril" is no birthday
+    if not (marked or spans or draft.corrects or Ask.START_DATE in draft.asks):
         return
     elsewhere = any(m.mark is Mark.DATE for m in draft.marks)
     candidates = []

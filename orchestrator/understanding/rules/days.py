@@ -244,7 +244,8 @@ class DayFinder:
             if message.word(hit.start - 1) in ("rio", "sao") and message.word(hit.start) != "em":
                 continue  # "Rio de Janeiro", "São Marco"
             if not message.before(hit.start, "dates.returning"):
-                self.period = self.period or period_text(message.typed(hit.start, hit.end))
+                earlier = None if self._draft.corrects else self.period  # the last one stands
+                self.period = earlier or period_text(message.typed(hit.start, hit.end))
             message.take(hit.start, hit.end)
 
     def _weekday_and_day(self, hit: Hit) -> Day | None:

@@ -1,10 +1,10 @@
 """What a message says beyond its values. It is kept in the customer's words, not dropped."""
 
 from orchestrator.text import fold
-from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act
-from orchestrator.understanding.rules.draft import IDENTITY_ASKS, Draft
+from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act, Mark
+from orchestrator.understanding.rules.draft import Draft
+from orchestrator.understanding.rules.products_named import by_name
 from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
-from states.slots import Ask
 
 _ENOUGH_WORDS = 3
 _NO_DETAIL = (
@@ -14,16 +14,24 @@ _NO_DETAIL = (
     Act.UPSET,
     Act.REPEAT,
     Act.DONE,
-    Act.YES,
     Act.REFUSE,
 )
+_FILLS = {
+    Mark.PLACE: ("destination", "extra_destinations"),
+    Mark.DATE: ("start_date", "period"),
+    Mark.PARTY: ("adults", "children", "party_size", "travellers"),
+    Mark.FROM: (),
+}
 _ON_SALE = THINGS - SUBJECTS.keys()
 _NO_WISH = (*QUESTIONS, *REQUESTS, Act.WAIT, Act.AFTER_SALES, Act.REMOVE, Act.PERSON)
 
 
 def has_a_wish(draft: Draft, *, picked: bool) -> bool:
     """A note; or, during a hand-off's questions, a further thing that is wanted."""
-    message = draft.message
+    message, pool = draft.message, (*draft.request.shown, *draft.request.chosen)
+    marks = (each for each in draft.marks if each.mark is Mark.PRODUCT and picked)
+    if any(not by_name(message.plain[each.start : each.end], pool) for each in marks):
+        return True  # "o Coliseu e um passeio de Vespa"
     for part in draft.parts:
         if part.chance(Act.NOTE) >= LIKELY and not (picked and len(draft.parts) == 1):
             return True
@@ -50,6 +58,19 @@ def has_details(draft: Draft) -> bool:
         at for at in left if message.words[at] not in SUBJECTS and len(message.words[at]) > 3
     ]
     names_one = any(message.capitalised(at) and message.is_word(at - 1) for at in telling)
-    wordy = (len(telling) >= _ENOUGH_WORDS or names_one) and draft.due.isdisjoint(IDENTITY_ASKS)
-    detailed = message.says("trip.detail") or "ramal" in fold(draft.request.text)
-    return detailed or (wordy and not message.identifiers and Ask.HAS_ACCOUNT not in draft.due)
+    wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
+    values = {*draft.values, *(fault.slot for fault in draft.rejected)}
+    unused = not draft.browsing and any(
+        values.isdisjoint(_FILLS[each.mark]) for each in draft.marks if each.mark in _FILLS
+    )
+    ramal = "ramal" in fold(draft.request.text)
+    return wordy or unused or ramal or message.says("trip.detail")
+
+
+def without_the_identity(draft: Draft) -> str:
+    """For a note, which would otherwise still hold a contact after its correction."""
+    message, names = draft.message, [each for each in draft.marks if each.mark is Mark.NAME]
+    start = max((each.end for each in names if each.start <= 1), default=0)
+    span = message.trim(start, len(message.words), ())
+    whole = "ramal" in fold(draft.request.text) or span.start >= span.end or message.is_cut
+    return "" if whole or not message.identifiers else message.typed(*span)

@@ -66,6 +66,8 @@ def _counted(draft: Draft, words: list[str], marks: Sequence[Marked]) -> tuple[C
     told = draft.tells(marks[0].start) >= SURE
     marked = words[marks[0].start : marks[-1].end]
     alone = Count(marked)
+    if draft.corrects and len(marked) == 1 and draft.message.says("trip.new_total"):
+        return alone, False  # "a Cida avisou que agora são 38"
     if whole.explicit and not whole.doubtful:
         return whole, draft.tells(marks[0].start) >= LIKELY and (told or alone.party == whole.party)
     if not WORDS["stays"].isdisjoint(words[marks[0].end :]) or not any(whole.party):

@@ -4,7 +4,7 @@ from itertools import count, takewhile
 
 from rapidfuzz.distance import OSA
 
-from orchestrator.catalog.words import Role, stem, vocabulary
+from orchestrator.catalog.words import Role, split, stem, vocabulary
 from orchestrator.understanding.parts import Act, Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
@@ -15,28 +15,8 @@ from states.slots import AND_ALSO
 
 _LONGEST = 120
 _MOST = 3
-_EDGES = frozenset(
-    [
-        "de",
-        "do",
-        "da",
-        "em",
-        "no",
-        "na",
-        "nos",
-        "nas",
-        "para",
-        "por",
-        "com",
-        "e",
-        "o",
-        "a",
-        "os",
-        "as",
-        "um",
-        "uma",
-    ]
-)
+_MOST_WORDS = 5
+_EDGES = frozenset(split("de do da em no na nos nas para por com e o a os as um uma"))
 
 
 def read_product(draft: Draft) -> None:
@@ -59,7 +39,10 @@ def read_product(draft: Draft) -> None:
             typed = typed.lower() if typed.isupper() else typed
             names.append(typed[0].lower() + typed[1:] if opens else typed)
             message.take(*span)
-    draft.give("product", AND_ALSO.join(names) or None)
+    # Cut out of a longer story, the words may be only a part of what is wanted, or what is not.
+    plain = len(spans) <= 1 and all(each.end - each.start <= _MOST_WORDS for each in spans)
+    turns = "nao" in message.words or "mas" in message.words
+    draft.give("product", AND_ALSO.join(names) or None, sure=plain and not turns)
 
 
 def _is_vague(word: str) -> bool:

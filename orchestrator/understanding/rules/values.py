@@ -104,6 +104,8 @@ def _tells(draft: Draft, part: Part) -> bool:
     if Ask.COMPANY in draft.due and draft.message.word(part.end - 1) in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
     asks = {_ASKED_AS.get(mark) for mark in marks}
+    if part.act in (Act.YES, Act.PERSONAL) and Mark.PLACE in marks and not draft.known.destination:
+        return True
     if part.act in ANSWERS:
         return not asks.isdisjoint(draft.due)
     return chance >= _POSSIBLE and not asks.isdisjoint(draft.asks)

@@ -1,0 +1,92 @@
+"""Puts on a reading what the shop has to say to it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from orchestrator.catalog import SiteUnavailable
+from orchestrator.shopping.answers import (
+    answer,
+    from_the_faq,
+    joined,
+    links_to_buy,
+    to_buy,
+    where_we_sell,
+)
+from orchestrator.shopping.faq import sure_entry
+from orchestrator.shopping.inquiry import Inquirer
+from orchestrator.shopping.quotes import age_warnings
+from orchestrator.shopping.second_opinion import ABOUT_TRIP, HAVE_A_FALLBACK
+from orchestrator.shopping.shop import Shop
+from orchestrator.shopping.travellers import known_party
+from orchestrator.understanding.rules.draft import OPEN_ASKS
+from orchestrator.understanding.rules.message import Message
+from states.effects import Understand
+from states.findings import Basis, Finding
+from states.reading import Intent, Reading
+
+ASKING = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
+_TERMS_OF_SALE = (
+    "discount",
+    "group_discount",
+    "half_price",
+    "invoice",
+    "partners",
+    "payment",
+    "instalments",
+    "elderly",
+)
+
+
+async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -> Reading:
+    if reading.intent is Intent.BOOK:
+        return replace(reading, finding=to_buy(await inquirer.question()))
+    only_asks = reading.intent in ASKING
+    if not (only_asks or reading.also_asks) or reading.topic in ABOUT_TRIP:
+        return reading
+    if reading.topic in HAVE_A_FALLBACK:
+        entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
+        return replace(reading, finding=from_the_faq(entry) if entry else None)
+    commercial = reading.intent is Intent.COMMERCIAL_DOUBT
+    parts = [inquirer] if commercial else inquirer.each_question()
+    several = parts[1:] and joined({part.asked: answer(await part.question()) for part in parts})
+    finding = several or answer(await inquirer.question())
+    may_ask_which = browsing and reading.intent is Intent.SIDE_QUESTION
+    if finding.basis is Basis.WHICH_PRODUCT and not may_ask_which:
+        finding = Finding()  # Trip has a question of its own to put
+    if commercial and inquirer.topic[0] not in _TERMS_OF_SALE:
+        finding = Finding()
+    # An agency's doubt that the FAQ settles is no pending issue.
+    settled = only_asks and finding.basis is Basis.FAQ
+    return replace(
+        reading, intent=Intent.SIDE_QUESTION if settled else reading.intent, finding=finding
+    )
+
+
+async def with_age_limits(reading: Reading, inquirer: Inquirer) -> Reading:
+    """A child is not left to find out at the door."""
+    party = reading.party or known_party(inquirer.request)
+    if reading.finding or not (party.ages and (reading.add or reading.party)):
+        return reading
+    inquirer.note_the_edits(reading)
+    new = [each for each in inquirer.selection if reading.party or each.id in reading.add]
+    with suppress(SiteUnavailable):
+        if lines := tuple(age_warnings(await inquirer.shop.catalog.in_full(new), party)):
+            return replace(reading, finding=Finding(Basis.FACTS, lines))
+    return reading
+
+
+def plainly_asked_for(
+    shop: Shop, request: Understand, reading: Reading, message: Message
+) -> Finding | None:
+    """The shop's destinations; or, in the middle of a hand-off, the link to buy alone."""
+    places = () if reading.values.places else shop.catalog.destinations
+    if places and message.says("conditions.destinations"):
+        return where_we_sell(places)
+    if OPEN_ASKS.issuperset(request.asks):
+        return None
+    if not message.says("conditions.buys") or message.says("conditions.not_buying"):
+        return None
+    if message.identifiers or not ("link" in message.words or "?" in message.words):
+        return None
+    in_view = [product for product in request.shown if product.id in request.focus]
+    return links_to_buy(request.chosen or in_view or request.shown[: request.on_screen == 1])
