@@ -9,7 +9,7 @@ from statistics import median_low
 
 import numpy as np
 
-from orchestrator.catalog.meanings import root
+from orchestrator.catalog.associations import associations
 from orchestrator.catalog.places import bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import Speller
 from orchestrator.catalog.tokens import (
@@ -48,7 +48,8 @@ _ASIDE = re.compile(r"\b(?:com|inclui|incluindo) (?:vista|transfer|tran?slado|tr
 _ELSEWHERE = re.compile(
     r"\b(?:vistas? (?:\w+ )?(?:para|d[aeo]s?|sobre)|perto d[aeo]s?|proxim[oa]s? (?:ao?|d[aeo])s?"
     r"|em frente|ao lado|ponto de encontro|encontro (?:em|n[ao])|(?:saida|saindo|partida) d[aeo]s?"
-    r"|combin[ea] com|(?:antes|depois|longe) d[aeo]s?|se (?:avista|ve)|nao e)\b[^.;!,]*"
+    r"|quem gost\w+ d[ao]s?|combin[ea] com|(?:antes|depois|longe) d[aeo]s?"
+    r"|se (?:avista|ve)|nao e)\b[^.;!,]*"
     r"|\b(?:baloes|helicopteros|avioes|navios|trens)\b"  # nobody rides in several
 )
 # "Veja o Davi" shows that sight, but "Veja os balões" is no balloon ride.
@@ -58,6 +59,7 @@ _AFTER_OPENING = re.compile(r"[.;:!,]|\b(?:com|inclu\w+|ver|vistas?|para|sem|nao
 _COMES_WITH = re.compile(r"\b(?:com|inclui|incluindo)\b[^.;!]*|[^.;!,]* inclu(?:s|id)[oa]s?\b")
 _FULL_STOP = re.compile(r"(?<=[\w)]{3})[.!?] ")  # not that of "Av. Paulista"
 _SENTENCE = re.compile(r"[.;!)]|\((?!opcional|a parte|nao inclu\w+\))| - ")
+_OF_PLACES = (Field.PLACE, Field.VISITS, "@")
 
 
 def _kept(folded: str) -> str:
@@ -76,6 +78,17 @@ def _affirmed(folded: str) -> tuple[list[str], list[str]]:
     return split(_WITHOUT.sub("", text)), split(" ".join(_WITHOUT.findall(text)))
 
 
+def starts_at(place: str) -> str:
+    """The token of a product whose meeting point is in this place."""
+    return "@" + place.replace(" ", "")
+
+
+def _places_in(text: str) -> str:
+    known, words = gazetteer(), split(text)
+    found = (" ".join(words[at : at + known.phrases.at(words, at)]) for at in range(len(words)))
+    return " ".join(starts_at(known.keys[name]) for name in found if name)
+
+
 class Index:
     def __init__(self, products: Sequence[Product]) -> None:
         self._products = products
@@ -88,9 +101,10 @@ class Index:
                 numbers[each].append(number)
         self.size = len(products)
         self.postings = {each: np.array(found, dtype=np.int32) for each, found in numbers.items()}
-        self.by_root: dict[str, list[str]] = defaultdict(list)
-        for key in {each[1:] for each in numbers if each[0] not in (Field.PLACE, Field.VISITS)}:
-            self.by_root[root(key)].append(key)
+        self.by_form: dict[str, list[str]] = defaultdict(list)
+        self.keys = {each[1:] for each in numbers if each[0] not in _OF_PLACES}
+        for key in self.keys:
+            self.by_form[associations().form(key)].append(key)
         self.speller = Speller(self._stems)
         self.place_speller = Speller(self.places)
         self.nicknames = _nicknames(self.place_names)
@@ -116,7 +130,7 @@ class Index:
         # Destinations, types and descriptions repeat.
         located, typed, described = cache(self._locate), cache(self._type), cache(self._describe)
         tagged, listing = cache(self._tags), cache(self._inclusions)
-        cheap = _cheaper_half(self._products)
+        cheap, met_at = _cheaper_half(self._products), cache(_places_in)
         for product in self._products:
             places, phrases, place_tokens = located(product.destination)
             name = fold(product.name)
@@ -130,6 +144,7 @@ class Index:
                 (
                     place_tokens,
                     *(token(Field.VISITS, key) for key in visits),
+                    met_at(product.facts.meeting_point),
                     *_name_tokens(senses, subject),
                     *_tokens(self._senses(without), Field.WITHOUT),
                     token(Field.DESCRIPTION, CHEAP) if cheap(product) else "",

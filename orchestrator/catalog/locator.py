@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from orchestrator.catalog.index import Index
+from orchestrator.catalog.index import Index, starts_at
 from orchestrator.catalog.meanings import meanings
-from orchestrator.catalog.places import bare, gazetteer, parts, spelling
+from orchestrator.catalog.places import Place, bare, gazetteer, parts, spelling
 from orchestrator.catalog.spelling import mend
 from orchestrator.catalog.tokens import (
     COUNTRY_UNKNOWN,
@@ -22,7 +22,13 @@ from orchestrator.catalog.words import Phrases, Role, split, stem, vocabulary
 
 MOST_WORDS = 40  # a longer request or place name fits nothing
 MOST_DESTINATIONS = 20
-_LEADS = ("em", "pra", "para", "a", "pro")
+_LEADS = ("em", "pra", "para", "a", "pro", "ate", "ver", "conhecer", "visitar")
+_A_NICKNAME = 4  # letters: "slz" and "piri" are more likely the shop's own towns than others
+_WIDE = Place("", None, wide=True, ambiguous=False)
+
+
+def _is_common(word: str) -> bool:
+    return stem(word) in vocabulary().speller or meanings().knows(word)
 
 
 class Locator:
@@ -50,11 +56,41 @@ class Locator:
         names = [each[0] for each in map(parts, destinations[:MOST_DESTINATIONS]) if each]
         return bool(names) and all(self._key(name) not in self._index.places for name in names)
 
-    def no_place(self, destinations: Sequence[str]) -> bool:
-        """Whether there are some, and none is a place that Trip knows."""
-        known, names = gazetteer(), [*filter(None, map(spelling, destinations[:MOST_DESTINATIONS]))]
-        listed = (self._key(name) or name in known.named or name in known.towns for name in names)
-        return bool(names) and not any(listed)
+    def in_passing(self, destinations: Sequence[str], request: str) -> list[str] | None:
+        """The real places among these, unless the request goes to any: "o cânion do Arizona".
+
+        The others are words that the reader took for a place, even if a town has that name.
+        """
+        known, text, places = gazetteer(), f" {' '.join(split(request))} ", []
+        for name in filter(None, map(spelling, destinations[:MOST_DESTINATIONS])):
+            is_a_place = name in known.named or (
+                not all(map(_is_common, name.split())) and len(name) > _A_NICKNAME
+            )
+            led = any(f" {lead} {name} " in text for lead in ("em", "pra", "para"))
+            if self._key(name) in self._index.places or (
+                led and (is_a_place or name in known.towns)
+            ):
+                return None
+            if is_a_place and f" {name} " in text:
+                places.append(name)
+        return places if request else None
+
+    def nearby(self, destinations: Sequence[str], *, also_longer: bool) -> Expression:
+        """Products elsewhere that serve these places: they start there, go there or are close."""
+        known, index, found = gazetteer(), self._index, list[Expression]()
+        for names in filter(None, map(parts, destinations[:MOST_DESTINATIONS])):
+            name = spelling(names[0])
+            key = self._key(name) or name
+            if key in index.places:
+                regions = (r for r in known.around(key) if not known.named.get(r, _WIDE).wide)
+                found += [token(Field.PLACE, r) for r in regions if r != key]
+                found.append(starts_at(key))
+            elif " " not in name:  # "Porto" for "Porto de Galinhas", in a shop with no Porto
+                longer = [place for place in self._spellings if place.startswith(f"{name} ")]
+                found += [token(Field.PLACE, place) for place in longer if also_longer]
+            if key in known.keys and known.is_unmistakable(name):
+                found.append(self.landmark(split(bare(name)), summarised))
+        return any_of(NOTHING, *found)
 
     def place(self, key: str) -> Expression:
         """A destination or, failing that, the stop of a day trip."""
@@ -66,6 +102,7 @@ class Locator:
 
     def places_in(self, words: Sequence[str]) -> tuple[str, ...]:
         """The catalogue's own destinations among the words, as it spells them."""
+        words = self.mended(words[: 2 * MOST_WORDS])
         keys = (self._key(" ".join(words[start:end])) for start, end in self._destinations(words))
         return tuple(dict.fromkeys(self._spellings[key] for key in keys if key in self._spellings))
 
@@ -82,7 +119,7 @@ class Locator:
             before, after = (
                 words[at] if 0 <= at < len(words) else "" for at in (start - 1, start + size)
             )
-            common = stem(name) in vocabulary().speller or meanings().knows(name)
+            common = _is_common(name)
             led = before in _LEADS or (before in ("na", "da") and name in index.nicknames)
             led = led or (before == "no" and after not in ("de", "da", "do") and name != "rio")
             if before in ("de", "") and name not in index.nicknames:

@@ -1,10 +1,14 @@
 """From the words in which a customer describes an outing to those that a catalogue uses."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import chain
+from typing import Any
 
+from orchestrator.catalog.associations import Thing, associations, family, is_inflected, names
 from orchestrator.catalog.words import Phrases, Role, listed, load_data, split, stem, vocabulary
 
 _ENDING = re.compile(
@@ -15,15 +19,38 @@ _SAYS_HOW = re.compile(
     r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel|[aiv]am|[^d]am|iu)$"
 )
 _DENIED = re.compile(r"\b(sem|nao|nem|exceto|menos|odeio|detesto|tira)( quero)?( de| o| a)?$")
+_LINKS = frozenset(split("a o as os um uma de do da dos das d em no na nos nas num numa com que e"))
+_REACH = 3  # words between the parts of a scattered phrase
 
 
-class Idea(NamedTuple):
+@dataclass(frozen=True)
+class Idea:
     """A word or phrase of a request."""
 
     key: str
     role: Role
-    evokes: tuple[str, ...] = ()  # keys that a fitting product may hold instead
+    forms: frozenset[str]  # of its words
+    meant: Thing = ()  # what a fitting product may hold instead
     decisive: bool = False  # a product that lacks it is something else
+
+    @property
+    def evokes(self) -> tuple[str, ...]:
+        """The telling key of each name."""
+        return tuple(name[-1] for name in self.meant)
+
+    @property
+    def is_phrase(self) -> bool:
+        return " " in self.key
+
+    @cached_property
+    def form(self) -> str:
+        return associations().form(self.key)
+
+    @cached_property
+    def said_of(self) -> Mapping[Thing, bool]:
+        """What the word brings to mind, and whether it says what that is."""
+        forms = () if self.is_phrase else (self.form, *sorted(self.forms))
+        return next(filter(None, map(associations().things, forms)), {})
 
 
 @lru_cache(maxsize=100_000)
@@ -32,65 +59,94 @@ def root(key: str) -> str:
     return _ENDING.sub("", key).replace("qu", "c")
 
 
-def is_inflected(word: str) -> bool:
-    """A verb or a diminutive. Plain nouns with one root are other things: "lancha", "lanche"."""
-    return len(root(word)) < len(word) - 1
-
-
 def _stems(phrase: str) -> str:
     return " ".join(map(stem, split(phrase)))
+
+
+def _forms(words: Iterable[str]) -> list[str]:
+    return [associations().form(word) for word in words if word not in _LINKS]
+
+
+def _may_hint(word: str) -> bool:
+    return associations().is_everyday(word) or (
+        is_inflected(word) and bool(associations().things(associations().form(word)))
+    )
 
 
 class Meanings:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.chatter = frozenset(map(_stems, listed(data["chatter"])))
+        self.broad = frozenset(name[0] for name in names(data["broad"]))
         self._scenery = {re.sub("a$", "o", _stems(word)) for word in listed(data["scenery"])}
         self._evokes: dict[str, str] = {}
         for said, meant in data["evokes"].items():
             for phrase in map(_stems, listed(said)):
                 self._evokes[phrase] = f"{self._evokes.get(phrase, '')},{meant}"
-        self._by_root = {root(word): word for word in self._evokes if " " not in word}
+        self._by_family = {family(word): word for word in self._evokes if " " not in word}
         self._phrases = Phrases(self._evokes)
+        self._by_form: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
+        self._evoked_by: dict[str, list[str]] = defaultdict(list)
+        for phrase, meant in self._evokes.items():
+            if len(first := names(meant)[0]) == 1:
+                self._evoked_by[first[0]].append(phrase)
+            if len(forms := frozenset(_forms(phrase.split()))) > 1:
+                self._by_form[min(forms)][phrase] = forms
 
     def knows(self, word: str) -> bool:
-        return any(stem(word) in known for known in (self.chatter, self._scenery, self._evokes))
+        listed = any(stem(word) in known for known in (self.chatter, self._scenery, self._evokes))
+        return listed or associations().is_everyday(word)
+
+    def signs(self, key: str, *, sure: bool) -> Thing:
+        """What in a product's own text suggests this: "jubarte" for "baleia"."""
+        said = (name for phrase in self._evoked_by.get(key, ()) for name in names(phrase))
+        return tuple(n for n in said if sure == (len(n) == 1 and not self._is_plain(n[0])))
+
+    def _is_plain(self, key: str) -> bool:
+        return associations().is_everyday(key) or self.is_scenery(key) or key in self.broad
 
     def is_scenery(self, key: str) -> bool:
         return re.sub("a$", "o", key) in self._scenery
 
-    def ideas(self, words: Sequence[str]) -> list[Idea]:
+    def ideas(self, words: Sequence[str], *, idle_too: bool = False) -> list[Idea]:
+        """With `idle_too`, also words such as "subir", which only help beside others."""
         stems, ideas, at = list(map(stem, words)), list[Idea](), 0
         while at < len(stems):
             sense, size = vocabulary().at(stems, at)
             longer = self._phrases.at(stems, at)
             phrase = " ".join(stems[at : at + max(size, longer)])
+            forms = frozenset(_forms(phrase.split()))
             idle = sense.role is Role.FILLER or (
                 sense.role is Role.OTHER and phrase in self.chatter
             )
             if _DENIED.search(" ".join(words[max(0, at - 3) : at])):
                 pass
-            elif longer > size:  # its words still count by themselves, though none decides
-                ideas.append(Idea(phrase, Role.OTHER, self._keys(phrase), decisive=True))
-                inner = (each for word in words[at : at + longer] for each in self.ideas([word]))
-                ideas += (each._replace(decisive=False, evokes=()) for each in inner)
+            elif longer > size:  # its words still count, though not for what each evokes
+                ideas.append(Idea(phrase, Role.OTHER, forms, names(self._evokes[phrase])))
+                inner = (self.ideas([w], idle_too=idle_too) for w in words[at : at + longer])
+                ideas += (replace(each, meant=()) for each in chain(*inner))
                 size = longer
             elif not idle:
-                related = self._by_root.get(root(phrase), "") if is_inflected(phrase) else ""
-                known = phrase if phrase in self._evokes else related
+                related = self._by_family.get(family(phrase), "") if is_inflected(phrase) else ""
+                meant = names(self._evokes.get(phrase) or self._evokes.get(related, ""))
+                says_how = _SAYS_HOW.search(phrase) and not associations().is_a_thing(sense.key)
                 decisive = sense.role is Role.KIND or (
-                    sense.role is Role.OTHER
-                    and not (self.is_scenery(phrase) or _SAYS_HOW.search(phrase))
+                    sense.role is Role.OTHER and not (says_how or self.is_scenery(phrase))
                 )
-                ideas.append(Idea(sense.key, sense.role, self._keys(known), decisive))
+                ideas.append(Idea(sense.key, sense.role, forms, meant, decisive))
+            elif idle_too and size == 1 and _may_hint(phrase):
+                ideas.append(Idea(sense.key, Role.FILLER, forms))
             at += size
         return ideas
 
-    def _keys(self, phrase: str) -> tuple[str, ...]:
-        """Of a phrase that the vocabulary does not hold, the last word is the telling one."""
-        phrases = (
-            list(vocabulary().senses(split(p))) for p in listed(self._evokes.get(phrase, ""))
-        )
-        return tuple(dict.fromkeys(senses[-1].key for senses in phrases if senses))
+    def scattered(self, words: Sequence[str]) -> list[Idea]:
+        """Phrases in other words or another order: "morro todo colorido" is "montanha colorida"."""
+        forms, found = _forms(words), {}
+        for at, form in enumerate(forms):
+            near = set(forms[max(0, at - _REACH) : at + _REACH + 1])
+            for phrase, needed in self._by_form.get(form, {}).items():
+                if needed <= near:
+                    found[needed] = Idea(phrase, Role.OTHER, needed, names(self._evokes[phrase]))
+        return list(found.values())
 
 
 @cache

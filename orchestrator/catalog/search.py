@@ -1,18 +1,19 @@
 """Deciding which products fit a query. docs/search.md states the rule."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from orchestrator.catalog.evidence import Evidence
 from orchestrator.catalog.index import Index
 from orchestrator.catalog.locator import MOST_WORDS, Locator
 from orchestrator.catalog.ranking import Ranking
 from orchestrator.catalog.sieve import Sieve, Sifted
 from orchestrator.catalog.terms import read_terms
-from orchestrator.catalog.tokens import EVERYTHING, Mask, Scores, all_of, any_of
+from orchestrator.catalog.tokens import EVERYTHING, Expression, Mask, Scores, all_of, any_of
 from orchestrator.catalog.words import split
 from states.products import Matches, Product, Query
 
@@ -34,6 +35,7 @@ class LocalCatalog:
         self._numbers = {product.id: at for at, product in enumerate(self._products)}
         self._index = Index(self._products)
         self._locator = Locator(self._index)
+        self._evidence = Evidence(self._index)
         self._sieve = Sieve(self._products, self._index)
 
     @property
@@ -42,22 +44,9 @@ class LocalCatalog:
 
     async def search(self, query: Query) -> Matches:
         found, elsewhere = self._find(query), False
-        if not found.fits.any() and query.destinations and (query.terms or query.picked):
-            anywhere = self._find(replace(query, destinations=()))
-            near = anywhere.fits & self._index.mask(self._locator.country(query.destinations))
-            if query.place_assumed and (anywhere.by_name or near.sum() == 1):
-                near = anywhere.fits if anywhere.by_name else near
-            elif not anywhere.by_name:
-                near = found.fits
-            if elsewhere := bool(near.any()):
-                found = anywhere._replace(fits=near)
-        looks_again = not found.fits.any() and query.picked is None
-        if looks_again and self._locator.no_place(query.destinations):
-            # The reader took one of the request's words for a place: "o morro arco-íris".
-            found = self._find(Query(words=query.words, only_if_plain=True))
-            named = Ranking(self._index, self._locator, "", " ".join(query.destinations))
-            found = found._replace(fits=found.fits & (named.scores > 0))
-            elsewhere = bool(found.fits.any())
+        if not found.fits.any() and query.destinations:
+            second = next((each for each in self._elsewhere(query) if each.fits.any()), None)
+            found, elsewhere = second or found, second is not None
         if not found.fits.any():
             return Matches(alternatives=self._top(found.around, found.scores, query.limit))
         others = [self._find(replace(query, terms=t, words="", picked=None)) for t in query.also]
@@ -76,7 +65,7 @@ class LocalCatalog:
         return self._page([_Found(everything, np.zeros(len(everything)), everything)], query)
 
     async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
-        scores = Ranking(self._index, self._locator, "", words).scores
+        scores = Ranking(self._evidence, self._locator, "", words).scores
         places = self._locator.places_in(split(words)) or places
         there = self._index.mask(self._locator.where(places) or EVERYTHING)
         return self._top(self._index.mask(EVERYTHING), scores + there / 2, count)
@@ -88,13 +77,37 @@ class LocalCatalog:
     async def aclose(self) -> None:
         """There is nothing to let go of."""
 
-    def _find(self, query: Query) -> _Found:
+    def _elsewhere(self, query: Query) -> Iterator[_Found]:
+        """Where else to look, when nothing fits in the request's place."""
+        index, locator, places = self._index, self._locator, query.destinations
+        unplaced = replace(query, destinations=())
+        if query.terms or query.picked:
+            anywhere = self._find(unplaced)
+            near = anywhere.fits & index.mask(locator.country(places))
+            if anywhere.by_name:
+                yield anywhere._replace(fits=anywhere.fits if query.place_assumed else near)
+            elif query.place_assumed and near.sum() == 1:
+                yield anywhere._replace(fits=near)
+        if query.picked is not None:
+            return
+        if index.mask(nearby := locator.nearby(places, also_longer=bool(query.terms))).any():
+            words = (word for word in split(query.words) if word not in split(" ".join(places)))
+            yield self._find(replace(unplaced, words=" ".join(words)), nearby)
+        if (named := locator.in_passing(places, query.words)) is not None:
+            found = self._find(replace(unplaced, conditions=()))
+            for name in named:
+                hinted = Ranking(self._evidence, locator, "", name).all_hinted
+                plainly = self._find(Query(words=query.words, only_if_plain=True)).fits
+                found = found._replace(fits=found.fits & hinted & plainly)
+            yield found
+
+    def _find(self, query: Query, within: Expression | None = None) -> _Found:
         index, locator, terms = self._index, self._locator, query.terms or ""
-        where = locator.where(query.destinations)
+        where = within or locator.where(query.destinations)
         wishes, named = read_terms(terms, locator, placed=where is not None)
         where = any_of(*named) if named else where
         there = index.mask(where or EVERYTHING)
-        ranking = Ranking(index, locator, terms, query.words)
+        ranking = Ranking(self._evidence, locator, terms, query.words)
         scores = ranking.scores + sum(wish.bonus(index) for wish in wishes)
         sights = [all_of(*wish.sight) for wish in wishes if wish.sight]
         if query.picked is not None:

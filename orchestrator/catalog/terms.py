@@ -7,6 +7,7 @@ from itertools import dropwhile
 
 from orchestrator.catalog.index import Index
 from orchestrator.catalog.locator import MOST_WORDS, Locator
+from orchestrator.catalog.meanings import meanings
 from orchestrator.catalog.places import gazetteer
 from orchestrator.catalog.tokens import (
     EVERYTHING,
@@ -221,9 +222,12 @@ def _is_detail(sense: Sense, before: Sequence[str], subject: Sense | None) -> bo
 
 def _is_place(words: Sequence[str], start: int, size: int, sense: Sense) -> bool:
     """Tell "barco no Rio" from "no Rio da Prata", and "em Bonito" from "passeio bonito"."""
-    if gazetteer().is_unmistakable(" ".join(words[start : start + size])):
+    name = " ".join(words[start : start + size])
+    if gazetteer().is_unmistakable(name) and (size > 1 or not meanings().knows(name)):
         return size > 1 or sense.role is Role.OTHER
-    introduced = words[start - 1] in _AT if start else len(words) == size
+    if len(name) <= 2 and meanings().knows(name):  # "em pé" is not in Pernambuco
+        return False
+    introduced = words[start - 1] in _AT - {"pelo"} if start else len(words) == size
     rest = words[start + size :]
     ends_here = _next_role(rest) in (Role.FILLER, Role.SOFT)
     return introduced and ends_here and not (rest and rest[0] in _OF and _name_follows(rest))

@@ -107,7 +107,7 @@ class Vocabulary:
         for role, name in ((Role.OTHER, "real"), (Role.SOFT, "soft"), (Role.FILLER, "filler")):
             for phrase in map(key, listed(data[name])):
                 self._senses[phrase] = Sense(phrase.replace(" ", ""), role)
-        lines = *data["synonyms"], *listed(data["kinds"])
+        lines = *listed(data["kinds"]), *data["synonyms"]  # the later line names the key
         groups = [[key(phrase) for phrase in listed(line)] for line in lines]
         head = {phrase: group[0].replace(" ", "") for group in groups for phrase in group}
         broader: dict[str, list[str]] = {}
@@ -134,6 +134,8 @@ class Vocabulary:
             self._senses[phrase] = Sense(name, role, tuple(broader.get(name, ())))
         for phrase in map(key, listed(data["cheap"])):
             self._senses[phrase] = Sense(CHEAP, Role.SOFT)
+        self.keys = frozenset(sense.key for sense in self._senses.values())
+        self.verbs = {p: name for p, name in head.items() if re.fullmatch(r"\w+[aei]r", p)}
         self._phrases = Phrases(self._senses)
         self.speller = Speller(word for phrase in self._senses for word in phrase.split())
 
