@@ -24,7 +24,7 @@ MOST_WORDS = 40  # a longer request or place name fits nothing
 MOST_DESTINATIONS = 20
 _LEADS = ("em", "pra", "para", "a", "pro", "ate", "ver", "conhecer", "visitar")
 _A_NICKNAME = 4  # letters: "slz" and "piri" are more likely the shop's own towns than others
-_WIDE = Place("", None, wide=True, ambiguous=False)
+_TOWN = Place("", None, wide=False, ambiguous=False)
 
 
 def _is_common(word: str) -> bool:
@@ -37,6 +37,7 @@ class Locator:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._spellings = {gazetteer().key(name): name for name in index.place_names}
+        self._unplaced = [key for key in self._spellings if key not in gazetteer().keys]
         self._nicknames = Phrases(index.nicknames)
 
     def where(self, destinations: Sequence[str]) -> Expression | None:
@@ -75,19 +76,21 @@ class Locator:
                 places.append(name)
         return places if request else None
 
-    def nearby(self, destinations: Sequence[str], *, also_longer: bool) -> Expression:
+    def nearby(self, destinations: Sequence[str], *, loosely: bool) -> Expression:
         """Products elsewhere that serve these places: they start there, go there or are close."""
         known, index, found = gazetteer(), self._index, list[Expression]()
         for names in filter(None, map(parts, destinations[:MOST_DESTINATIONS])):
             name = spelling(names[0])
             key = self._key(name) or name
             if key in index.places:
-                regions = (r for r in known.around(key) if not known.named.get(r, _WIDE).wide)
+                regions = (r for r in known.around(key) if not known.named.get(r, _TOWN).wide)
                 found += [token(Field.PLACE, r) for r in regions if r != key]
                 found.append(starts_at(key))
+                if loosely and known.named.get(key, _TOWN).wide:  # Trip may not know a town's state
+                    found += [token(Field.PLACE, town) for town in self._unplaced]
             elif " " not in name:  # "Porto" for "Porto de Galinhas", in a shop with no Porto
                 longer = [place for place in self._spellings if place.startswith(f"{name} ")]
-                found += [token(Field.PLACE, place) for place in longer if also_longer]
+                found += [token(Field.PLACE, place) for place in longer if loosely]
             if key in known.keys and known.is_unmistakable(name):
                 found.append(self.landmark(split(bare(name)), summarised))
         return any_of(NOTHING, *found)

@@ -18,7 +18,10 @@ _ENDING = re.compile(
 _SAYS_HOW = re.compile(
     r"...([aei]r|[aei]ndo|inh[oa]|ense|ano|oso|ic[oa]|ad[oa]|vel|[aiv]am|[^d]am|iu)$"
 )
-_DENIED = re.compile(r"\b(sem|nao|nem|exceto|menos|odeio|detesto|tira)( quero)?( de| o| a)?$")
+_DENIED = re.compile(
+    r"\b(sem|nao|nem|exceto|menos|odeio|detesto|tira|nada(?= de))"
+    r"( quero| precisar| precise| ter que| gosto| curto| sei| saber)?( de| o| a)?$"
+)
 _LINKS = frozenset(split("a o as os um uma de do da dos das d em no na nos nas num numa com que e"))
 _REACH = 3  # words between the parts of a scattered phrase
 
@@ -126,7 +129,8 @@ class Meanings:
                 ideas += (replace(each, meant=()) for each in chain(*inner))
                 size = longer
             elif not idle:
-                related = self._by_family.get(family(phrase), "") if is_inflected(phrase) else ""
+                inflected = is_inflected(phrase) and sense.role is not Role.KIND
+                related = self._by_family.get(family(phrase), "") if inflected else ""
                 meant = names(self._evokes.get(phrase) or self._evokes.get(related, ""))
                 says_how = _SAYS_HOW.search(phrase) and not associations().is_a_thing(sense.key)
                 decisive = sense.role is Role.KIND or (

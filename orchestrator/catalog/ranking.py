@@ -20,25 +20,27 @@ from orchestrator.catalog.words import Role, split, vocabulary
 
 MOST_IDEAS = 16
 _SHOWS = 0.45  # from this strength on, the product has that thing
+_HINTS = 0.35
 _FULLY = 0.7
 _IN_THE_NAME = 0.75
 _IN_TERMS = 1.3
-_ENOUGH = 0.45
-_PLAINLY = 1.05
+_ENOUGH = 0.45  # to fit
+_PLAINLY = 1.05  # more than one plain match
 _OF_THE_RIVAL = 0.48
 _NEAR_THE_BEST = 0.7
 _A_STORY = 4  # ideas
 _A_LONG_STORY = 6  # words
 # What lacking an idea costs: in a short name such as "museu de cera", and in a story.
 _MAIN_THING = 2.0, 2.0
-_OTHER_THING = 1.2, 1.2
-_SORT_OF_PLACE = 0.8, 0.8
+_OTHER_THING = 1.2, 0.9
+_SORT_OF_PLACE = 1.2, 0.8
 _UNKNOWN_WORD = 0.8, 0.3
-_BROAD_KIND = 0.55, 0.35
+_BROAD_KIND = 0.75, 0.35
 _EVERYDAY_WORD = 0.3, 0.1
-_PHRASE = 0.3, 0.3
-_IN_PASSING = 0.6
-_LEFT_OVER = 0.2
+_PHRASE = 0.3
+_IN_PASSING = 0.6  # outside the words that name the product
+_LEFT_OVER = 0.2  # in what may be small talk
+_EXCUSED = np.float32(0.7)  # of the cost, for a product at which the idea hints
 
 
 def _comes_along(idea: Idea) -> bool:
@@ -138,15 +140,13 @@ class Ranking:
             idea = match.idea
             support += _says(idea) / _FULLY * np.minimum(match.strengths, _FULLY)
             cost = self._cost(idea, is_main=idea is main)
-            if strongly and _is_telling(idea):  # small talk has other words too
+            if strongly and _is_telling(idea):
                 cost = max(cost, _LEFT_OVER)
             if cost:
                 # "Moto de quatro rodas" asks for no "moto".
                 wholes = [m for m in matches if m.idea.is_phrase and idea.forms <= m.idea.forms]
                 lacks = ~self._any([match, *wholes], _SHOWS)
-                against += (
-                    lacks * np.float32(cost) * (1 - np.float32(0.7) * (match.strengths > 0.3))
-                )
+                against += lacks * (1 - _EXCUSED * (match.strengths > _HINTS)) * cost
         enough = support - against >= (_PLAINLY if strongly else _ENOUGH)
         return self._best(among & enough & (support >= _OF_THE_RIVAL * self._rival()))
 
@@ -154,7 +154,7 @@ class Ranking:
         if idea.key not in self._terms:
             return _IN_PASSING * _is_specific(idea)
         if not idea.decisive:
-            return _PHRASE[0] * idea.is_phrase
+            return _PHRASE * idea.is_phrase
         if idea.key in meanings().broad:
             costs = _BROAD_KIND
         elif idea.key in vocabulary().labels or _has_other_senses(idea):

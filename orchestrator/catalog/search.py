@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -35,7 +36,8 @@ class LocalCatalog:
         self._numbers = {product.id: at for at, product in enumerate(self._products)}
         self._index = Index(self._products)
         self._locator = Locator(self._index)
-        self._evidence = Evidence(self._index)
+        # One search may look in several places with the same words.
+        self._rank = lru_cache(maxsize=1)(partial(Ranking, Evidence(self._index), self._locator))
         self._sieve = Sieve(self._products, self._index)
 
     @property
@@ -65,7 +67,7 @@ class LocalCatalog:
         return self._page([_Found(everything, np.zeros(len(everything)), everything)], query)
 
     async def resembling(self, words: str, count: int, places: Sequence[str]) -> Sequence[Product]:
-        scores = Ranking(self._evidence, self._locator, "", words).scores
+        scores = self._rank("", words).scores
         places = self._locator.places_in(split(words)) or places
         there = self._index.mask(self._locator.where(places) or EVERYTHING)
         return self._top(self._index.mask(EVERYTHING), scores + there / 2, count)
@@ -90,16 +92,16 @@ class LocalCatalog:
                 yield anywhere._replace(fits=near)
         if query.picked is not None:
             return
-        if index.mask(nearby := locator.nearby(places, also_longer=bool(query.terms))).any():
+        if index.mask(nearby := locator.nearby(places, loosely=bool(query.terms))).any():
             words = (word for word in split(query.words) if word not in split(" ".join(places)))
             yield self._find(replace(unplaced, words=" ".join(words)), nearby)
         if (named := locator.in_passing(places, query.words)) is not None:
             found = self._find(replace(unplaced, conditions=()))
-            for name in named:
-                hinted = Ranking(self._evidence, locator, "", name).all_hinted
+            fits = found.fits
+            if named and fits.any():  # a real place must have to do with the product
                 plainly = self._find(Query(words=query.words, only_if_plain=True)).fits
-                found = found._replace(fits=found.fits & hinted & plainly)
-            yield found
+                fits = fits & plainly & self._rank("", " ".join(named)).all_hinted
+            yield found._replace(fits=fits)
 
     def _find(self, query: Query, within: Expression | None = None) -> _Found:
         index, locator, terms = self._index, self._locator, query.terms or ""
@@ -107,7 +109,7 @@ class LocalCatalog:
         wishes, named = read_terms(terms, locator, placed=where is not None)
         where = any_of(*named) if named else where
         there = index.mask(where or EVERYTHING)
-        ranking = Ranking(self._evidence, locator, terms, query.words)
+        ranking = self._rank(terms, query.words)
         scores = ranking.scores + sum(wish.bonus(index) for wish in wishes)
         sights = [all_of(*wish.sight) for wish in wishes if wish.sight]
         if query.picked is not None:
@@ -130,7 +132,7 @@ class LocalCatalog:
             allowed = there & index.mask(any_of(*(wish.allowed() for wish in wishes)))
             meant = ranking.fits(allowed)
             # The rest of the request may point at a product that the marked words miss.
-            outdone = ranking.scores.max(initial=0, where=fits) + 1
+            outdone = ranking.scores.max(initial=0, where=fits) + 0.5
             fits = fits | meant & (ranking.scores > outdone) if fits.any() else meant
         # With no place, the sight stands for one: "jantar na Torre Eiffel".
         return _Found(fits, scores, there if where else index.mask(any_of(*sights)), by_name)

@@ -87,6 +87,8 @@ class Wish:
             self.demand(strictly)
         else:
             self.demand(strictly, any_of(summarised(sense.key), strictly))
+        if others := vocabulary().needs.get(sense.key):
+            self.firm.append(any_of(mentioned(sense.key), *(token(Field.NAME, k) for k in others)))
         if not is_detail:
             self.subject = self.subject or sense
         if sense.role is Role.OTHER and not place:
@@ -147,8 +149,8 @@ def read_terms(terms: str, locator: Locator, placed: bool) -> tuple[list[Wish], 
             mood = ""
         elif word in _WITH or word in _WITHOUT:
             mood = word
-        elif sense.role is Role.FILLER:
-            pass
+        elif sense.role is Role.FILLER or (mood in _WITHOUT and sense.key in meanings().chatter):
+            pass  # "sem precisar esquiar"
         elif mood in _WITHOUT:
             wish.refuse(sense)
             mood = ""

@@ -121,13 +121,16 @@ class Vocabulary:
             phrases = map(key, listed(data[name]))
             return frozenset(head.get(phrase, phrase.replace(" ", "")) for phrase in phrases)
 
+        def table(name: str) -> dict[str, list[str]]:
+            return {
+                head.get(key(asked), key(asked)): [head.get(key(p), key(p)) for p in listed(others)]
+                for asked, others in data[name].items()
+            }
+
         self.details, self.extras, self.stops = keys("details"), keys("extras"), keys("stops")
         self.labels, self.settings, sights = keys("labels"), keys("settings"), keys("sights")
         self.implied = keys("implied")
-        self.counts_as = {
-            head.get(key(asked), key(asked)): [head.get(key(p), key(p)) for p in listed(listing)]
-            for asked, listing in data["counts_as"].items()
-        }
+        self.counts_as, self.needs = table("counts_as"), table("needs")
         roles = dict.fromkeys(sights, Role.OTHER) | dict.fromkeys(keys("soft"), Role.SOFT)
         for phrase, name in head.items():
             role = roles.get(name, Role.KIND)

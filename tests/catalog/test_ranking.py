@@ -27,6 +27,13 @@ SHOP = LocalCatalog(
         ),
         Product("theatre", "Teatro Amazonas", "Manaus"),
         Product("snow", "Snowland", "Gramado"),
+        Product("ski", "Aula de esqui", "Bariloche"),
+        Product("bones", "Museu de paleontologia", "Trelew"),
+        Product("slide", "Escuna", "Búzios", description="O barco tem toboágua."),
+        Product("float", "Flutuação no Sucuri", "Bonito"),
+        Product("baths", "Termas do Gravatal", "Gravatal"),
+        Product("kites", "Aula de kitesurf", "Parnaíba"),
+        Product("rocks", "Pinturas rupestres", "São Raimundo Nonato"),
     ]
 )
 
@@ -49,10 +56,16 @@ async def first(words, terms=None, *places, **more):
         ("andar de charrete", "cart"),
         ("descer os morros de areia em pé numa tábua", "sand"),
         ("cânion", "gorge"),
+        ("ver dinossauro", "bones"),
     ],
 )
 async def test_a_description_needs_none_of_the_products_words(words, expected):
     assert await first(words) == await first(words, words) == expected
+
+
+async def test_what_one_need_not_do_is_ruled_out():
+    words = "brincar na neve sem precisar esquiar"
+    assert await first(words, words) == "snow"
 
 
 @pytest.mark.parametrize(
@@ -63,6 +76,12 @@ async def test_a_description_needs_none_of_the_products_words(words, expected):
         "rapel na cachoeira",
         "ver golfinhos de veleiro",
         "teatro Colón",
+        "mergulho com cilindro",
+        "aquário",
+        "parque aquático",
+        "spa com massagem",
+        "aula de culinária",
+        "nadar com boto",
         "ver as luzes verdes dançando no céu",
     ],
 )
@@ -92,6 +111,8 @@ async def test_a_remark_must_describe_plainly(words, expected):
         ("conhecer a praia do gunga", None, "Praia do Gunga", "beaches"),
         ("sou fissurado em foguete", None, "Foguete", "rocket"),
         ("o buraco gigante do arizona", "buraco gigante", "Arizona", "canyon"),
+        ("arte rupestre no piauí", "arte rupestre", "Piauí", "rocks"),
+        ("arte rupestre no ceará", "arte rupestre", "Ceará", None),
         ("cachoeira em taquaruçu", "cachoeira", "Taquaruçu", None),
         ("as cachoeiras de carolina", "cachoeiras", "Carolina", None),
         ("cachoeira em vitória", "cachoeira", "Vitória", None),
@@ -115,6 +136,7 @@ def test_a_mistyped_destination_is_found_in_a_request():
         ("construir", "construcao", True),
         ("golfinho", "golfe", False),
         ("casa", "casar", False),
+        ("marido", "mar", False),
         ("cobra", "cobrir", False),
     ],
 )
