@@ -82,11 +82,12 @@ def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
     if a_day or draft.chance_of(Mark.FROM, *span) >= SURE:
         return None
     proper = message.capitalised(start) and not message.text.isupper()
-    held = any(m.start <= start and end <= m.end for m in part.marks if m.mark in _PLACE_MARKS)
-    told = part.act if not held and part.chance(*TELLING) >= LIKELY else None
+    told = part.act if part.chance(*TELLING) >= LIKELY else None
+    holders = [m for m in part.marks if m.mark in _PLACE_MARKS and m.start <= start < end <= m.end]
     if message.at(end, "destination.in_a_state"):  # "os dinossauros de Sousa na Paraíba"
         lead = not dated and message.before(start, "destination.leads_to_a_town")
         longer = start > 2 and message.word(start - 1) == "de" and message.capitalised(start - 2)
+        longer |= any(marked.start < start for marked in holders)
         if (asked and not start) or (lead and not longer and (proper or not everyday)):
             return told if start else Act.INFORM
     if message.is_word(end) and message.words[end] not in _AFTER_A_PLACE:
@@ -96,11 +97,12 @@ def _act_around(draft: Draft, part: Part, span: Span) -> Act | None:
     exact = {marked.mark for marked in part.marks if (marked.start, marked.end) == span}
     if Mark.PRODUCT in exact and not everyday and part.act is Act.SEARCH:
         return part.act  # a town is no tour
-    first = _LEADS.issuperset(message.words[:start])
-    if first and not message.is_word(end) and (asked or end == len(message.words)):
+    alone = _LEADS.issuperset(message.words[:start]) and not message.is_word(end)
+    if alone and (asked or end == len(message.words)):
         plain = not everyday or (asked and part.chance(*_SMALL_TALK) < LIKELY)
         return Act.INFORM if plain else None
-    return told if message.word(start - 1) in ("em", "para") and (proper or not everyday) else None
+    led = message.word(start - 1) in ("em", "para") and (proper or not everyday)
+    return told if led and not holders else None
 
 
 def _outside(marks: Sequence[Marked], span: Span) -> Iterator[Marked]:
@@ -118,15 +120,16 @@ def read_destination(draft: Draft, places: Places) -> None:
     _drop_places(draft, places)
     for marked in (named := draft.marked(Mark.PLACE, Mark.OLD)):
         left = marked is not named[-1] and message.before(marked.start, "destination.left_behind")
-        home = message.before(marked.start, "trip.origin")
-        if left or (home and not message.before(marked.start, "trip.leaving_from")):
+        home, listed = message.before(marked.start, "trip.origin"), message.word(marked.end) == "e"
+        if (left and not listed) or (
+            home and not message.before(marked.start, "trip.leaving_from")
+        ):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []
     marks = draft.marked(Mark.PLACE, Mark.EXTRA)
     if marks and not (draft.corrects or "nao" in message.words):  # then nothing is taken back
         marks = draft.marked(Mark.PLACE, Mark.EXTRA, Mark.OLD)
-    marks = marks or _unmarked(draft, places)
-    for marked in _joined(message, marks[:_MOST_PLACES]):
+    for marked in _joined(message, (marks or _unmarked(draft, places))[:_MOST_PLACES]):
         stop = _stop(draft, places, marked) if message.is_free(marked.start) else None
         if stop and _is_a_venue(draft, places, stop):
             draft.give("product", None if draft.marked(Mark.PRODUCT) else stop.place.name)
@@ -201,8 +204,9 @@ def _after(draft: Draft, last: _Stop, stop: _Stop) -> list[_Stop]:
     area = last.place.wide or first not in known.towns
     area &= bool(draft.message.at(last.span.start, "destination.area"))
     inside = first in known.around(second) or (area and second not in known.named)
-    somebody = first in FIRST_NAMES and link == {"em"}  # "a Mariana em Viçosa"
-    if (inside or somebody) and second in known.towns and link.isdisjoint(("e", "ou", "depois")):
+    somebody = first in FIRST_NAMES and draft.message.word(last.span.start - 1) in ("o", "a")
+    inside = (inside and second in known.towns) or (somebody and link in ({"em"}, {"para"}))
+    if inside and link.isdisjoint(("e", "ou", "depois")):
         return [stop._replace(sure=stop.sure and link <= _LISTING)]  # "Bahia, Mucuri"
     if is_in:  # "Lagoa Azul, em Ilha Grande"
         return [(last if last.sure or not stop.sure else stop)._replace(sure=False)]
@@ -284,9 +288,7 @@ def _drop_places(draft: Draft, places: Places) -> None:
     if Ask.CONFIRM in draft.due and "nao" in message.words:  # "Bombonera não é um destino"
         extras = {key(place) for place in draft.known.extra_destinations}
         denied = message.find("trip.no_destination")
-        spans += [
-            Span(at, at + 1) for at, word in enumerate(message.plain) if word in extras and denied
-        ]
+        spans += [Span(at, at + 1) for at, w in enumerate(message.plain) if w in extras and denied]
     for span in (span for span in spans if span.end > span.start):
         typed = message.typed(*span)
         name = place.name if (place := places.named(typed)) else typed

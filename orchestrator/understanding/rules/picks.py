@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.catalog.words import split
-from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Part
+from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Mark, Part
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import BREAKS, Hit, Message
 from orchestrator.understanding.rules.products_named import by_name, by_position, only_names
@@ -64,7 +64,8 @@ def read_picks(draft: Draft) -> Picks:
     if any(phrase.part for phrase in phrases):
         wanted = _Editor(draft, phrases).wanted() | wanted
     chosen = {product.id for product in request.chosen}
-    new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or len(wanted) == 1)]
+    again = all(wanted.values()) and chosen.issuperset(wanted)  # still answered as a choice
+    new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or again)]
     return Picks(tuple(new), tuple(id_ for id_ in wanted if not wanted[id_] and id_ in chosen))
 
 
@@ -95,7 +96,8 @@ def _edits(draft: Draft, part: Part, cues: set[str], *, follows: bool) -> bool:
     wants = message.within(part.start, part.end, "edits.wants_that") is not None
     place = draft.values.get("destination", "")
     elsewhere = place not in ("", *draft.known.places) and not by_name(split(place), listed)
-    wants &= bool(listed) or message.says("edits.proposal_of_them")
+    asked_for = max(1, sum(marked.mark is Mark.PRODUCT for marked in part.marks))
+    wants &= len(listed) >= asked_for or message.says("edits.proposal_of_them")
     return wants and not elsewhere and other + part.chance(Act.CHATTER) < LIKELY
 
 
@@ -147,8 +149,7 @@ class _Editor:
 
     def _directed(self) -> list[_Phrase]:
         """The phrases that name products, each with its way."""
-        named: list[_Phrase] = []
-        way = ""
+        named, way = list[_Phrase](), ""
         for before, phrase in pairwise((self._phrases[0], *self._phrases)):
             cue, last = phrase.cue, named[-1] if named else None
             words = self._message.words[phrase.start : phrase.end]
@@ -188,14 +189,13 @@ class _Editor:
             each.way, each.told, each.part = way, True, cue.part or each.part
 
     def _guess(self, phrase: _Phrase, ways: set[str]) -> str:
-        """With no cue the reader decides. Beside a phrase with one, a sentence only comments."""
-        if any(ways) and self._says(phrase, "comment"):
+        """With no cue the reader decides. A sentence only comments, unless the reader is sure."""
+        sure = phrase.part and phrase.part.chance(Act.ADD, Act.REMOVE) >= SURE and not any(ways)
+        if not sure and self._says(phrase, "comment"):
             return ""
-        if ways & {"removes", "swaps"}:
-            return "adds"
         just = self._message.at(phrase.start, "edits.just")
-        chosen = {*self._products(phrase, "only")} <= {*self._chosen}
-        return "only" if chosen and just else _way_of(phrase.part)
+        only = just and {*self._products(phrase, "only")} <= {*self._chosen}
+        return "adds" if ways & {"removes", "swaps"} else "only" if only else _way_of(phrase.part)
 
     def _products(self, phrase: _Phrase, way: str) -> Sequence[Product]:
         plain, adds = self._message.plain[phrase.start : phrase.end], way == "adds"
@@ -216,9 +216,8 @@ class _Editor:
         part = next(phrase.part for phrase in self._phrases if phrase.part)
         adds = _way_of(part) == "adds"
         listed = (self._focus if len(self._focus) == 1 else self._cards) if adds else self._chosen
-        words = self._message.words[part.start : part.end]
-        vague = KNOWN.issuperset(set(words) - BREAKS) and THINGS.isdisjoint(words)
-        meant = vague or self._message.within(part.start, part.end, "edits.that")
+        words = set(self._message.words[part.start : part.end]) - BREAKS
+        meant = (words <= KNOWN and not words & THINGS) or words & word_set("that_one")
         sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY and not self._message.says("edits.keeps")
         return {listed[0].id: adds} if meant and sure and len(listed) == 1 else {}
 

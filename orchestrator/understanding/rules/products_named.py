@@ -19,6 +19,7 @@ _NO_NAME = FILLER - {"show"} | {"dia", "dias"}
 _IN_A_LIST = word_set("in_a_list")
 _TICKETS = ("ingresso", "entrada", "visita", "excurs", "ticket")
 _NO_POSITION = ("dia", "para", "somos", "seremos")
+_A_NUMBER = ("numero", "item")
 _PLURAL = ("os", "as", "esses", "essas", "estes", "meus", "nos")
 
 
@@ -48,9 +49,7 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
             continue  # "primeiro Londres"
         elif pointer in ("first", "last", "last_but_one"):
             found += {"first": listed[:1], "last": listed[-1:]}.get(pointer, listed[-2:-1])
-        elif (
-            word.isalnum() and word.isascii() and (word[:2] != "um" or before in ("numero", "item"))
-        ):
+        elif word.isalnum() and word.isascii() and (word[:2] != "um" or before in _A_NUMBER):
             found += listed[number(word) - 1 : number(word)] if number(word) else ()
     return found
 

@@ -31,6 +31,7 @@ def edits(text, chosen=CHOSEN, **more):
     ("text", "expected"),
     [
         ("faltou incluir o bondinho", "+bondinho"),
+        ("põe os que ficaram de fora", "+bondinho +samba"),
         ("inclui o resto", "+bondinho +samba"),
         ("põe o show porque o bondinho não dá tempo", "+samba"),
         ("o bondinho eu quero, o samba não", "+bondinho"),
@@ -88,3 +89,13 @@ def test_both_are_the_two_last_spoken_of():
 def test_every_phrase_compiles_with_its_shorthand_expanded(file):
     for name in vocabulary.table(file):
         assert not re.search(r"\{(?![0-9])|[~@]", vocabulary.phrase(f"{file}.{name}").pattern), name
+
+
+def test_choosing_again_what_is_chosen_is_still_a_choice():
+    assert edits("quero o Cristo e Búzios") == {"+cristo", "+buzios"}
+
+
+def test_a_word_that_ends_like_a_conjunction_is_part_of_the_name():
+    cards = (*CARDS[:2], Product("lage", "Visita ao Parque Lage", "Rio de Janeiro"))
+    request = Understand("faz um roteiro com cristo e parque lage", (Ask.PRODUCTS,), shown=cards)
+    assert RULES.read(request, TODAY).add == ("cristo", "lage")
