@@ -75,9 +75,13 @@ def has_an_open_rule(product: Product, party: Party) -> bool:
 
 
 def assumes_a_child_fare(product: Product, party: Party) -> bool:
-    """Whether a child's price was used for a stated age, with no word on the ages it is for."""
-    used = any(charge.kind == "children" for charge in charges(product, party))
-    return used and bool(party.ages) and not _bands(product)
+    """Whether a child's price was used for an age that the cell does not name."""
+    bands, ages = _bands(product), party.taking(product.id).each_age
+    return not product.per_group and any(
+        fare_at(product, age) not in (None, product.price) and all(age not in b.ages for b in bands)
+        for age in ages
+        if age is not None
+    )
 
 
 def is_too_young(product: Product, party: Party) -> bool:

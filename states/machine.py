@@ -157,7 +157,8 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, says.calls_a_value_wrong, do=[d.ask_for_the_right_value])
     on(discovering, Understood, says.corrects_what_was_sent, do=[c.correct_the_lead], then=NextStep)
     on(discovering, Understood, says.raises_a_proposal_issue,
-       do=[hear.note_values, o.offer_m4_for_the_issue_raised], then=NextStep, moments="M4")
+       do=[hear.note_values, q.answer_beside_the_request, o.offer_m4_for_the_issue_raised],
+       then=NextStep, moments="M4")
     on(discovering, Understood, shop.asks_about_an_unclear_product,
        do=[q.ask_which_product_is_meant])
     on(discovering, Understood, shop.asks_what_is_on_file,

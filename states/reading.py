@@ -10,6 +10,8 @@ from states.party import Party
 from states.products import PlanKind, Product
 from states.slots import Ask, Rejection, Slots, Source
 
+CONTACT_LEFT_OUT = "[…]"  # in Reading.rest
+
 
 class Intent(StrEnum):
     PERSON = auto()  # wants to talk to a person; wins over every other intent

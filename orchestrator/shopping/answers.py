@@ -55,6 +55,8 @@ class Question:
     counted: Sequence[str] = ()  # "degraus" in "quantos degraus?"
     gives_an_age: bool = False
     aspects: Sequence[Aspect] = ()  # of the conditions that it names: "na sexta"
+    places: Sequence[str] = ()  # the shop's destinations that it names
+    round_trip: bool = False
     in_reais: bool = False
     about_inclusion: bool = False  # it has a word such as "incluso"
 
@@ -70,20 +72,23 @@ def from_the_faq(entry: Entry) -> Finding:
 
 
 def answer(question: Question) -> Finding:
-    finding = _with_the_child_rule(_with_what_is_gone(_answer(question), question), question)
+    finding = _with_caveats(_answer(question), question)
     foreign = any(product.currency != "BRL" for product in question.meant.products)
     if question.in_reais and foreign and finding.basis is Basis.FACTS:
         return replace(finding, lines=tuple(dict.fromkeys((*finding.lines, _NO_EXCHANGE))))
     return finding
 
 
-def _with_the_child_rule(finding: Finding, question: Question) -> Finding:
-    """A shop often states its age bands once, in the FAQ."""
-    wanted = question.topic == "child_price" or _AGES_UNKNOWN in finding.lines
-    if not (wanted and question.child_rule and finding.basis is Basis.FACTS):
-        return finding
-    lines = (*finding.lines, *from_the_faq(question.child_rule).lines)
-    return replace(finding, lines=tuple(dict.fromkeys(lines)))
+def _with_caveats(finding: Finding, question: Question) -> Finding:
+    lines, products = list(finding.lines), question.meant.products
+    # A shop often states its age bands once, in the FAQ.
+    if question.child_rule and (question.topic == "child_price" or _AGES_UNKNOWN in lines):
+        lines += from_the_faq(question.child_rule).lines
+    if question.round_trip and not any(map(facts.is_a_round_trip, products)):
+        lines.append(_TEXT["one_way"])
+    if finding.basis is Basis.FACTS:
+        finding = replace(finding, lines=tuple(dict.fromkeys(lines)))
+    return _with_what_is_gone(finding, question)
 
 
 def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
@@ -148,7 +153,7 @@ def to_buy(question: Question) -> Finding:
         return Finding(Basis.WHICH_PRODUCT, choices=names, question=question.text)
     lines = (*quote(products, question.party, together=True), *_limited_days(products))
     finding = Finding(Basis.FACTS, lines, (), products, question.text)
-    return _with_the_child_rule(_with_what_is_gone(finding, question), question)
+    return _with_caveats(finding, question)
 
 
 def _limited_days(products: Sequence[Product]) -> Iterator[str]:
@@ -217,6 +222,9 @@ def _said(product: Product, question: Question) -> list[str]:
     if pieces and topic not in ("about", "compare"):
         for each in (name for name in further if name not in ("about", "compare", "includes")):
             pieces += facts.about_the_topic(product, each, items)
+    elsewhere = all(fold(place) not in fold(product.destination) for place in question.places)
+    if question.places and elsewhere and (pieces or topic in ("other", "address")):
+        pieces.append(_TEXT["lies_in"].format(place=product.destination))
     return list(dict.fromkeys(pieces))
 
 

@@ -40,6 +40,10 @@ def quoted(product: Product, facts: Iterable[str]) -> list[str]:
     return [_TEXT["fact"].format(label=label, cell=text) for label, text in cells if text]
 
 
+def is_a_round_trip(product: Product) -> bool:
+    return "e volta" in f"{product.name} {product.description} {product.facts.includes}".lower()
+
+
 def has_a_season(product: Product) -> bool:
     return _MONTH.search(product.facts.days) is not None
 

@@ -26,6 +26,7 @@ from states.reading import Intent, Reading
 
 ASKING = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
 _TERMS_OF_SALE = (
+    "total",
     "discount",
     "group_discount",
     "half_price",
@@ -47,19 +48,24 @@ async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         return replace(reading, finding=from_the_faq(entry) if entry else None)
     commercial = reading.intent is Intent.COMMERCIAL_DOUBT
-    parts = [inquirer] if commercial else inquirer.each_question()
-    several = parts[1:] and joined({part.asked: answer(await part.question()) for part in parts})
-    finding = several or answer(await inquirer.question())
+    parts = inquirer.each_question()
+    findings = {part.asked: await _answer(part, commercial=commercial) for part in parts}
+    several = parts[1:] and joined(findings)
+    finding = several or await _answer(inquirer, commercial=commercial)
     may_ask_which = browsing and reading.intent is Intent.SIDE_QUESTION
     if finding.basis is Basis.WHICH_PRODUCT and not may_ask_which:
         finding = Finding()  # Trip has a question of its own to put
-    if commercial and inquirer.topic[0] not in _TERMS_OF_SALE:
-        finding = Finding()
     # An agency's doubt that the FAQ settles is no pending issue.
-    settled = only_asks and finding.basis is Basis.FAQ
+    settled = only_asks and finding.basis is Basis.FAQ and not finding.in_part
     return replace(
         reading, intent=Intent.SIDE_QUESTION if settled else reading.intent, finding=finding
     )
+
+
+async def _answer(inquirer: Inquirer, *, commercial: bool) -> Finding:
+    """What the shop tells travellers does not answer an agency's doubt about its commission."""
+    finding = answer(await inquirer.question())
+    return Finding() if commercial and inquirer.topic[0] not in _TERMS_OF_SALE else finding
 
 
 async def with_age_limits(reading: Reading, inquirer: Inquirer) -> Reading:

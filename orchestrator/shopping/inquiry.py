@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from orchestrator.catalog.meanings import meanings
-from orchestrator.catalog.words import Role, stem, vocabulary
+from orchestrator.catalog.words import Role, split, stem, vocabulary
 from orchestrator.shopping.answers import PRICES, Question
 from orchestrator.shopping.conditions import read_conditions
 from orchestrator.shopping.faq import Ranked
@@ -143,7 +143,7 @@ class Inquirer:
             return ()
         marked = (self._reading.values.product or "").split(AND_ALSO)
         meant = await self._meant(())
-        covered = all(meant.keys.intersection(keys_of(each)) for each in marked)
+        covered = all(meant.keys.intersection(keys_of(each)) for each in marked if each)
         whole = meant.named and meant.clear and covered and len(meant.products) >= len(marked)
         return tuple(map(Product.in_brief, meant.products)) if whole else ()
 
@@ -232,6 +232,8 @@ class Inquirer:
             }
             self.chances = dict(sorted(both.items(), key=lambda each: -each[1]))
             self.__dict__.pop("entries", None)
+        if meant.keys and self._asking.says("conditions.what_is") and not self._items(meant):
+            self.chances = {"about": 1.0} if self.topic[0] == "other" else self.chances
         party = self._reading.party or known_party(request)
         how_many = self._asking.find("conditions.how_many", taken_too=True)
         states_the_party = bool(self._reading.party and party.adults and self._counts_people)
@@ -253,6 +255,8 @@ class Inquirer:
                 self._reading.party and {"anos", "de"} & {*message.words} and party.ages
             ),
             aspects=[each.aspect for each in read_conditions(self._asking.afresh())],
+            places=self.shop.catalog.places_in(split(self._asking.text)),
+            round_trip=message.says("conditions.round_trip"),
             in_reais=message.says("conditions.in_reais"),
             about_inclusion=self._asking.says("conditions.inclusion"),
         )

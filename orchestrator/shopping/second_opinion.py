@@ -7,6 +7,7 @@ from orchestrator.catalog.words import split
 from orchestrator.shopping.answers import answer
 from orchestrator.shopping.conditions import read_conditions
 from orchestrator.shopping.inquiry import MOVES_ON, Inquirer
+from orchestrator.shopping.mentions import Mentions
 from orchestrator.shopping.topics import TOPICS
 from states.conditions import Aspect
 from states.findings import Basis
@@ -36,7 +37,12 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         if intent is Intent.CANCEL:
             return reading
     threatens = reading.topic is Topic.UPSET and message.says("conditions.complains_outside")
-    if threatens or message.says("conditions.the_whatsapp_link"):
+    again = inquirer.request.has_a_problem and message.says("conditions.whatsapp")
+    if (
+        threatens
+        or (again and "?" not in message.words)
+        or message.says("conditions.the_whatsapp_link")
+    ):
         return _as_a_question(reading, Topic.AFTER_SALES)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
@@ -49,6 +55,11 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if await inquirer.goes_on_asking():
         asking = _as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN)
         return replace(asking, intent=Intent.BOOK) if inquirer.was_buying else asking
+    if intent is Intent.DONE and not reading.add and message.says("conditions.made_of"):
+        chosen = await inquirer.all_named()  # "gera uma proposta com o primeiro e o terceiro"
+        return replace(reading, add=tuple(product.id for product in chosen), unshown=chosen)
+    if intent is Intent.WAIT and _is_an_opening(inquirer) and await inquirer.describes_a_product():
+        return _as_a_search(reading)
     if intent in MOVES_ON:
         return reading
     if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
@@ -86,6 +97,11 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     return reading
 
 
+def _is_an_opening(inquirer: Inquirer) -> bool:
+    """Nothing is on screen that the message could be about."""
+    return not inquirer.request.shown and len(inquirer.message.words) > 3
+
+
 def _is_choosing(inquirer: Inquirer) -> bool:
     return bool(inquirer.request.chosen) or Ask.PRODUCTS in inquirer.request.asks
 
@@ -96,8 +112,12 @@ def _is_about_the_proposal(inquirer: Inquirer) -> bool:
 
 async def _chosen(reading: Reading, inquirer: Inquirer) -> tuple[Product, ...]:
     """While a tour is being built, "quero o Coliseu guiado e a gôndola" is a choice."""
-    if reading.pointers or not reading.values.product or reading.corrects:
+    if reading.pointers or reading.corrects:
         return ()
+    if not reading.values.product:  # "quero cotar esse"
+        this = reading.plan and inquirer.message.says("conditions.this_one")
+        meant = (await inquirer.question()).meant if this else Mentions()
+        return tuple(map(Product.in_brief, meant.products)) if meant.clear else ()
     if not (_is_choosing(inquirer) or (reading.plan and inquirer.request.shown)):
         return ()
     named = await inquirer.all_named()
@@ -124,7 +144,8 @@ async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
     meant = (await inquirer.question()).meant
     seen = {product.id for product in (*request.shown, *request.chosen)}
     something_else = reading.values.product and not meant.named
-    return meant.clear and all(p.id in seen for p in meant.products) and not something_else
+    known = all(p.id in seen for p in meant.products) or "link" in message.words
+    return meant.clear and known and not something_else
 
 
 def _only_asks(reading: Reading, inquirer: Inquirer) -> bool:
@@ -175,8 +196,11 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     looks_around = looks_around and ("sem" in message.words or not question.meant.keys)
     if looks_around and (unanswered or topic in ("about", "other")):
         return _as_a_search(reading)
-    opens = not inquirer.request.shown and not message.says("conditions.asking")
-    vague = chance < 0.5 or (opens and topic in _OF_A_DESCRIPTION)
+    bare = _is_an_opening(inquirer) and "?" not in message.words
+    bare = bare and not message.says("conditions.asking")  # "a cidade que o vulcão destruiu"
+    vague = chance < 0.5 or (_is_an_opening(inquirer) and topic in _OF_A_DESCRIPTION)
+    if finding.basis is not Basis.FAQ and bare and chance < _SURE_TOPIC:
+        return _as_a_search(reading) if await inquirer.describes_a_product() else reading
     if unanswered and vague and not message.says("conditions.about_a_detail"):
         return _as_a_search(reading) if await inquirer.describes_a_product() else reading
     return reading
@@ -200,6 +224,13 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     asks = asks or (intent is Intent.INFORM and message.says("conditions.the_price"))
     if not (asks or intent is Intent.UNKNOWN) or (reading.wanted and reading.wanted.lifted):
         return False
+    anywhere = reading.values.places or message.says("conditions.anything_else")
+    if (
+        intent in (Intent.SEARCH, Intent.UNKNOWN)
+        and anywhere
+        and message.says("conditions.any_tour")
+    ):
+        return False  # "tem passeio acessível em Salvador?"
     question = await inquirer.question()
     (topic, chance), meant, finding = inquirer.topic, question.meant, answer(question)
     if intent is Intent.SEARCH and reading.also_asks:  # both: the cards, and the answer
@@ -211,8 +242,6 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     on_screen = {product.id for product in meant.products} <= {card.id for card in cards}
     if intent is Intent.SEARCH and message.says("conditions.is_it") and meant.named and on_screen:
         return True  # "o barco é coberto?"
-    if intent is Intent.SEARCH and reading.values.places and message.says("conditions.any_tour"):
-        return False  # "tem passeio acessível em Salvador?"
     if chance < _SURE_TOPIC or topic in _ON_SALE:
         return False
     if intent is Intent.SHOW_PLAN:

@@ -14,8 +14,11 @@ from states.slots import Group, Slots, slots_in
 _MOST_TRAVELLERS = 999
 _ADULT = 18
 _TWO_AGES = re.compile(r"\bsao (1?[0-7]|[89]) e (1?[0-7]|[89])( [,.?]|$)")
-# "Os dois" are tours here, and "8%" is a discount.
-_NO_PEOPLE = re.compile(r"\b(d?[oa]s|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ %")
+# "Os dois" are tours here; "8%", "às 14h" and "dia 3" count nobody either.
+_NO_PEOPLE = re.compile(
+    r"\b(d?as|dia) \d+\b(?! (adult|crianc|filh|pesso))( (h|horas?)\b| [:/] \d+)?"
+    r"|\b(d?os|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ (%|h\b|[:/] \d+)"
+)
 _SUPPOSED = re.compile(r" se (?:for|formos|forem) (?:so |em |para )?([1-9]\d?) [,.?]")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
 _AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")

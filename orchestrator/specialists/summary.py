@@ -11,6 +11,7 @@ from orchestrator.packaged import read_toml
 from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
+from states.reading import CONTACT_LEFT_OUT
 from states.slots import TRIP_SLOTS, AccountType, Budget, Service, Slots
 
 TEXTS: dict[str, Any] = read_toml("prompts", "handoff.toml")
@@ -218,7 +219,7 @@ def _template_summary(envelope: Envelope) -> str:
         topics = (
             t
             for t in (*envelope.briefing, *envelope.notes)
-            if len(_long_words(t) - asking) >= TOPIC_WORDS
+            if len(_long_words(t) - asking) >= TOPIC_WORDS and CONTACT_LEFT_OUT not in t
         )
         topic = next(topics, "")[:LONGEST_REQUEST]
         return f"{opening}. {_SUMMARY['topic'].format(words=topic)}" if topic else str(opening)

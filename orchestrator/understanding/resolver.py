@@ -14,7 +14,12 @@ from orchestrator.understanding.parts import (
 )
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.language import language
-from orchestrator.understanding.rules.leftovers import has_a_wish, has_details, without_the_identity
+from orchestrator.understanding.rules.leftovers import (
+    has_a_wish,
+    has_details,
+    wants_more,
+    without_the_identity,
+)
 from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
@@ -93,8 +98,7 @@ def resolve(draft: Draft) -> Reading:
         topic=topic or Topic.OTHER,
         also_asks=topic is not None and intent not in _ONLY_ASK,
         also_notes=intent is not Intent.NOTE
-        and not picks.remove
-        and has_a_wish(draft, picked=any(picks)),
+        and (wants_more(draft) if any(picks) else has_a_wish(draft)),
         detailed=not picks.remove and has_details(draft),
         rest=without_the_identity(draft),
         language=language(message),
@@ -201,7 +205,8 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     no = draft.chance(Act.NO, *([Act.REFUSE, Act.CANCEL, Act.GOODBYE] * offered))
     words = draft.message.words
     yes = 1.0 if words[:2] in (["sim", ","], ["sim", "."]) else yes
-    hedged = any(words[part.start] == "mas" and _asks(part) for part in draft.parts)
+    mild = draft.chance(Act.YES, Act.PERSON) < LIKELY or words[:2] in (["esta", "."], ["ok", "."])
+    hedged = any((mild or words[part.start] == "mas") and _asks(part) for part in draft.parts)
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
     moves &= draft.known.destination is not None or draft.chance(Act.YES) < SURE
@@ -220,9 +225,14 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
 
 
 def _adds_a_wish(draft: Draft) -> bool:
-    """ "Faltou a limousine" names nothing that the confirmation lists."""
-    told = draft.values.keys() - {"product", "services"} or draft.rejected
-    return not told and draft.message.says("trip.left_out") and draft.chance(Act.YES) < SURE
+    """ "Faltou a limousine" amends nothing that the confirmation lists, and is no plain yes."""
+    message, known = draft.message, draft.known.known()
+    changed = {slot for slot, value in draft.values.items() if known.get(slot) != value}
+    if draft.rejected or changed - {"product", "services"} or message.says("trip.product_label"):
+        return False
+    if draft.chance(Act.YES, Act.OK) >= SURE:
+        return message.says("trip.but_for") and not draft.disowned
+    return message.says("trip.left_out")
 
 
 def _changes_a_condition(draft: Draft) -> bool:
@@ -283,7 +293,7 @@ def _lacks_what_is_due(draft: Draft) -> bool:
 def _topic(draft: Draft) -> Topic | None:
     if _lacks_what_is_due(draft):
         return None
-    if draft.chance(Act.AFTER_SALES) >= LIKELY:
+    if draft.chance(Act.AFTER_SALES) >= (LIKELY if draft.browsing else SURE):
         return Topic.AFTER_SALES
     for part in draft.parts:
         if part.chance(*_TOPICS) >= LIKELY and part.chance(Act.MAY_I_ASK, Act.UPSET) < LIKELY:

@@ -217,7 +217,8 @@ def _moves_elsewhere(turn: Turn) -> bool:
 def changes_the_request(turn: Turn) -> bool:
     """now wants something else (not in M2)"""
     reading, known = turn.reading, turn.conversation.slots
-    if turn.handoff.offer.moment is Moment.M2 or reading.browses:
+    in_place = policy.confirms_values(turn.conversation) and not reading.values.places
+    if turn.handoff.offer.moment is Moment.M2 or reading.browses or in_place:
         return False
     if reading.corrects:
         return reading.values.product not in (None, known.product)

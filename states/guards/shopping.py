@@ -95,7 +95,7 @@ def adds_to_the_problem(turn: Turn) -> bool:
     """after the link for a problem, says more about it"""
     reading = turn.reading
     goes_on = (Intent.INFORM, Intent.NOTE, Intent.CANCEL, Intent.UNKNOWN, Intent.PICK)
-    unanswered = _basis(turn) is Basis.NOTHING or reading.topic is Topic.UPSET
+    unanswered = _basis(turn) in (Basis.NOTHING, Basis.WHICH_ENTRY) or reading.topic is Topic.UPSET
     asks = reading.intent is Intent.SIDE_QUESTION and unanswered
     more = reading.intent in goes_on or asks or has_a_problem(turn)
     return link_is_for_a_problem(turn) and bool(turn.said) and more

@@ -72,6 +72,17 @@ DIALOGUES = [
     ("Sintra, criança de 7 anos | quero esse | e a noite de fado também", "fado", "problema"),
     ("veleiro em Lisboa | quanto fica pra 2 adultos e 1 criança de 15 anos?", "a idade", "—"),
     ("aceitam pix?", "“Quais são as formas de pagamento?”", "—"),
+    (
+        "bondinho no Rio | então vou na terça às 14h. só eu. reserva pra mim",
+        "Para 1 adulto",
+        "14 pessoas",
+    ),
+    ("transfer em Lisboa | ida e volta pra 2 pessoas fica quanto?", "cobre ida e volta", "—"),
+    ("helicóptero no Rio | esse é em Salvador?", "Fica em Rio de Janeiro", "não traz"),
+    ("fado em Lisboa | quero cotar esse pra 2 pessoas", "1. Noite de fado", "Para qual"),
+    ("balão no Japão | tá. tem seguro nos passeios?", "especialista", "Você já tem conta"),
+    ("fui cobrado duas vezes | me passa o whats de novo", "wa.me", "Você já tem conta"),
+    ("vaticano | somos 12, qual o total? tem desconto pra grupo?", "12 ×", "—"),
     # A total is that of what the customer means now.
     (f"{PARIS} | troca a torre por Montmartre. e qual o total?", "Total: € 214,00", "Eiffel"),
     (

@@ -45,9 +45,11 @@ def read_answers(draft: Draft) -> None:
         return
     for part in sorted(draft.parts, key=lambda part: part.act not in _MEANINGS):
         words = draft.message.words[part.start : part.end]
-        listed = words[0] == "e" and SUBJECTS.get(words[-1]) in _SUBJECT_OF.values()
+        listed = (
+            len(words) == 2 and words[0] == "e" and SUBJECTS.get(words[-1]) in _SUBJECT_OF.values()
+        )
         same = draft.message.within(part.start, part.end, "trip.the_same")
-        if (same or (listed and len(words) == 2)) and part is not draft.parts[0]:  # "... e hotel"
+        if (same or listed) and part is not draft.parts[0]:  # "... e hotel"
             part = replace(part, act=Act.LIKEWISE, chances={Act.LIKEWISE: 1.0})
         if draft.message.word(part.end - 1) == "?" and part.chance(*ANSWERS) < _BEYOND_DOUBT:
             continue

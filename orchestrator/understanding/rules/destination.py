@@ -6,7 +6,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from orchestrator.catalog.places import Place, gazetteer
-from orchestrator.understanding.parts import ASIDES, LIKELY, SURE, TELLING, Act, Mark, Marked, Part
+from orchestrator.understanding.parts import (
+    ASIDES,
+    LIKELY,
+    REQUESTS,
+    SURE,
+    TELLING,
+    Act,
+    Mark,
+    Marked,
+    Part,
+)
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.names import capitalised
@@ -151,7 +161,8 @@ def _is_a_venue(draft: Draft, places: Places, stop: _Stop) -> bool:
 def _unmarked(draft: Draft, places: Places) -> list[Marked]:
     """Where a place is expected and the reader marked none, the gazetteer may know one."""
     message = draft.message
-    if not (Ask.DESTINATION in draft.due or (draft.browsing and not draft.known.destination)):
+    searches = draft.browsing or draft.chance(Act.SEARCH) >= SURE
+    if not (Ask.DESTINATION in draft.due or (searches and not draft.known.destination)):
         return []
     for span, kind in places.names.find(message.plain):
         place = places.named(message.typed(*span))
@@ -210,6 +221,9 @@ def _after(draft: Draft, last: _Stop, stop: _Stop) -> list[_Stop]:
         return [stop._replace(sure=stop.sure and link <= _LISTING)]  # "Bahia, Mucuri"
     if is_in:  # "Lagoa Azul, em Ilha Grande"
         return [(last if last.sure or not stop.sure else stop)._replace(sure=False)]
+    if link - {*_PREPOSITIONS, "para"} == {"ou"} and draft.chance(*REQUESTS) < LIKELY:
+        either = last.place._replace(name=f"{last.place.name} ou {stop.place.name}")
+        return [stop._replace(place=either, sure=False)]  # one of them, not both
     listed = draft.corrects or link <= _LISTING or stop.extra
     return [last, stop._replace(sure=stop.sure and listed)]
 

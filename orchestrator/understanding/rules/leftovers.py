@@ -1,10 +1,14 @@
 """What a message says beyond its values. It is kept in the customer's words, not dropped."""
 
+import re
+
 from orchestrator.text import fold
 from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act, Mark
+from orchestrator.understanding.rules.contact import IDENTIFIER
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.products_named import by_name
 from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
+from states.reading import CONTACT_LEFT_OUT
 
 _ENOUGH_WORDS = 3
 _NO_DETAIL = (
@@ -22,27 +26,33 @@ _FILLS = {
     Mark.PARTY: ("adults", "children", "party_size", "travellers"),
     Mark.FROM: (),
 }
+_SEARCHES = (Act.SEARCH, Act.BROWSE)
 _ON_SALE = THINGS - SUBJECTS.keys()
 _NO_WISH = (*QUESTIONS, *REQUESTS, Act.WAIT, Act.AFTER_SALES, Act.REMOVE, Act.PERSON)
 
 
-def has_a_wish(draft: Draft, *, picked: bool) -> bool:
+def has_a_wish(draft: Draft) -> bool:
     """A note; or, during a hand-off's questions, a further thing that is wanted."""
-    message, pool = draft.message, (*draft.request.shown, *draft.request.chosen)
-    marks = (each for each in draft.marks if each.mark is Mark.PRODUCT and picked)
-    if any(not by_name(message.plain[each.start : each.end], pool) for each in marks):
-        return True  # "o Coliseu e um passeio de Vespa"
+    message = draft.message
     for part in draft.parts:
-        if part.chance(Act.NOTE) >= LIKELY and not (picked and len(draft.parts) == 1):
-            return True
         names_one = not _ON_SALE.isdisjoint(message.words[part.start : part.end])
         wanted = message.within(part.start, part.end, "trip.wanting") is not None
-        free = not picked and "product" not in draft.values and part.chance(*_NO_WISH) < LIKELY
-        if (names_one and wanted and free) or message.within(
-            part.start, part.end, "trip.note_this"
-        ):
+        free = "product" not in draft.values and part.chance(*_NO_WISH) < LIKELY
+        if part.chance(Act.NOTE) >= LIKELY or (names_one and wanted and free):
             return True
-    return False
+    return message.says("trip.note_this")
+
+
+def wants_more(draft: Draft) -> bool:
+    """Beside a choice, a wish or something that no card has: "o Coliseu e um passeio de Vespa"."""
+    plain, request = draft.message.plain, draft.request
+    pool = list({each.id: each for each in (*request.shown, *request.chosen)}.values())
+    parts = draft.parts if len(draft.parts) > 1 else ()
+    wanted = [plain[each.start : each.end] for each in draft.marks if each.mark is Mark.PRODUCT]
+    wanted += [plain[each.start : each.end] for each in parts if each.act in _SEARCHES]
+    return any(part.chance(Act.NOTE) >= LIKELY for part in parts) or any(
+        not by_name(words, pool) for words in wanted
+    )
 
 
 def has_details(draft: Draft) -> bool:
@@ -73,4 +83,7 @@ def without_the_identity(draft: Draft) -> str:
     start = max((each.end for each in names if each.start <= 1), default=0)
     span = message.trim(start, len(message.words), ())
     whole = "ramal" in fold(draft.request.text) or span.start >= span.end or message.is_cut
-    return "" if whole or not message.identifiers else message.typed(*span)
+    if whole or not message.identifiers:
+        return ""
+    text = message.text[message.places[span.start][0] :]
+    return re.sub(f"{IDENTIFIER}+", CONTACT_LEFT_OUT, text)

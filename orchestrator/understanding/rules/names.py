@@ -6,7 +6,7 @@ from itertools import takewhile
 from rapidfuzz import fuzz
 
 from orchestrator.text import fold
-from orchestrator.understanding.parts import LIKELY, SURE, Mark, Marked
+from orchestrator.understanding.parts import LIKELY, SURE, Act, Mark, Marked
 from orchestrator.understanding.rules.contact import LONGEST_IDENTIFIER
 from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.message import BREAKS, Message, Span
@@ -88,7 +88,9 @@ def read_names(draft: Draft) -> None:
             # A doubtful name that nobody asked for does not replace a known one.
             first = not getattr(draft.known, slot) and bool(message.identifiers)
             expected = Ask(slot) in draft.asks or (draft.corrects and not draft.browsing) or first
-            expected |= mark is Mark.COMPANY and Ask.ACCOUNT_TYPE in draft.due
+            expected |= mark is Mark.COMPANY and (
+                Ask.ACCOUNT_TYPE in draft.due or draft.chance(Act.AGENCY) >= SURE
+            )
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
                 message.take(*span)
@@ -165,6 +167,8 @@ def _grown(draft: Draft, marked: Marked) -> Span:
     for label in message.find(f"trip.{mark}_label", taken_too=True):
         if 0 < start - label.end <= 2 and all(map(message.capitalised, range(label.end, start))):
             start = label.end
+    if mark is Mark.COMPANY and (department := message.at(start, "trip.department")):
+        start = min(department.end, end)
     return message.trim(start, end, _TITLES if mark is Mark.NAME else ())
 
 

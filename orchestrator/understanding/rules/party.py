@@ -45,6 +45,7 @@ def _take_what_is_retracted(draft: Draft) -> list[str]:
     last = draft.part_at(marks[-1].start) if marks else None
     if last and last.act is Act.CORRECT:
         retracted += [marked for marked in marks if marked.start < last.start]
+    retracted += [marked for marked in marks[:-1] if draft.message.at(marked.end, "trip.not_so")]
     for each in retracted:
         draft.message.take(each.start, each.end)
     return [word for each in retracted for word in draft.message.words[each.start : each.end]]

@@ -81,6 +81,8 @@ def _edits(draft: Draft, part: Part, cues: set[str], *, follows: bool) -> bool:
         return False  # "e a torre, quanto é"
     if "?" in words:
         return chance >= SURE or message.says("edits.may_i")
+    if words[:1] in (["tira"], ["remove"]) and verb and part.chance(*QUESTIONS) >= LIKELY:
+        return True
     acts = QUESTIONS, (Act.BOOK, Act.NARROW, Act.LIFT, Act.AFTER_SALES)
     if any(part.chance(*each) >= LIKELY for each in acts) or ("saber" in words and chance < LIKELY):
         return False  # "o Sena inclui jantar", "quero saber mais da torre"
@@ -144,7 +146,9 @@ class _Editor:
         comes = comes or [id_ for id_ in swapped if id_ not in chosen and chosen & {*swapped}]
         swapped = swapped if comes or self._message.says("edits.for_a_product") else []
         goes = [id_ for id_ in found if found[id_] == "removes"] + swapped
-        goes += [p.id for p in self._chosen if p.id not in found and "only" in found.values()]
+        # After "tira X", "deixa só Y" is about those two.
+        clears = "only" in found.values() and "removes" not in found.values()
+        goes += [product.id for product in self._chosen if clears and product.id not in found]
         return dict.fromkeys(goes, False) | dict.fromkeys(comes, True) if named else self._unnamed()
 
     def _directed(self) -> list[_Phrase]:

@@ -11,7 +11,7 @@ from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.places import listed_names
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import FILLER, THINGS, VAGUE
-from states.slots import AND_ALSO
+from states.slots import AND_ALSO, Ask
 
 _LONGEST = 120
 _MOST = 3
@@ -35,6 +35,8 @@ def read_product(draft: Draft) -> None:
             and not all(map(_is_vague, words))
         ):
             typed = message.typed(*span)[:_LONGEST]
+            if draft.known.product and _only_qualifies(words):  # "quero exclusiva"
+                typed = f"{draft.known.product} {typed}"[:_LONGEST]
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed
             names.append(typed[0].lower() + typed[1:] if opens else typed)
@@ -43,6 +45,21 @@ def read_product(draft: Draft) -> None:
     plain = len(spans) <= 1 and all(each.end - each.start <= _MOST_WORDS for each in spans)
     turns = "nao" in message.words or "mas" in message.words
     draft.give("product", AND_ALSO.join(names) or None, sure=plain and not turns)
+
+
+def read_corrected_product(draft: Draft) -> None:
+    """The confirmation calls it "interesse", so "o interesse é ..." gives it whole."""
+    message = draft.message
+    for hit in message.find("trip.product_label")[:1] if Ask.CONFIRM in draft.due else ():
+        end = next(at for at in count(hit.end) if message.word(at) in (".", "?", ","))
+        if end > hit.end:
+            draft.give("product", message.typed(hit.end, end)[:_LONGEST])
+            draft.corrects = True
+            message.take(hit.start, end)
+
+
+def _only_qualifies(words: list[str]) -> bool:
+    return len(words) == 1 and words[0].startswith(("exclusiv", "privativ", "privad", "particular"))
 
 
 def _is_vague(word: str) -> bool:

@@ -21,7 +21,7 @@ from orchestrator.understanding.rules.money import read_budget
 from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
 from orchestrator.understanding.rules.party import read_party
 from orchestrator.understanding.rules.places import Places, listed_names
-from orchestrator.understanding.rules.products import read_product
+from orchestrator.understanding.rules.products import read_corrected_product, read_product
 from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, table
 from states.slots import AccountType, Ask, Why, asks_for, slots_asked_by
 
@@ -46,6 +46,7 @@ _IDENTIFIERS = ("email", "phone", "cnpj", "booking_id")
 def read_values(draft: Draft, places: Places) -> None:
     mark_listed_places(draft, places)
     _read_identifiers(draft)
+    read_corrected_product(draft)
     read_answers(draft)
     wishes.read_client(draft)
     wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD, Act.NARROW)]
@@ -65,6 +66,12 @@ def read_values(draft: Draft, places: Places) -> None:
     if draft.message.is_cut:
         draft.unsure |= draft.values.keys() - _IDENTIFIERS
     _note_what_is_called_wrong(draft)
+    if (
+        draft.known.travellers
+        and draft.message.says("trip.somebody_changes")
+        and not draft.browsing
+    ):
+        draft.unsure.update(draft.known.known().keys() & slots_asked_by((Ask.TRAVELLERS,)))
     answers = any(part.act in ANSWERS and part.act is not Act.NO for part in draft.parts)
     if answers or any(part.act is Act.OK for part in draft.parts):
         # This answer may be the last, so that nobody would see the change before it is sent.

@@ -26,7 +26,12 @@ def read_needs(draft: Draft) -> None:
 def read_client(draft: Draft) -> None:
     """Whom an agency's proposal is for. Only a capitalised or a listed name after its label."""
     message = draft.message
-    for hit in message.find("trip.client_label", taken_too=True) if draft.browsing else ():
+    hits = message.find("trip.client_label", taken_too=True) + [
+        hit
+        for hit in message.find("trip.proposal_for", taken_too=True)
+        if message.word(hit.end) in FIRST_NAMES and message.word(hit.end + 1) in SURNAMES
+    ]
+    for hit in hits if draft.browsing else ():
         end = hit.end
         while message.word(end).isalpha() and _continues_a_name(message, end, hit.end):
             end += 1
@@ -36,6 +41,7 @@ def read_client(draft: Draft) -> None:
         is_a_name = bool(words) and (words[0] in FIRST_NAMES or len(words) > 1)
         if (
             is_a_name
+            and gazetteer().key(" ".join(words)) not in gazetteer().towns
             and " ".join(words) not in gazetteer().named
             and draft.known.account_type is AccountType.AGENCY
         ):

@@ -99,3 +99,7 @@ def test_a_word_that_ends_like_a_conjunction_is_part_of_the_name():
     cards = (*CARDS[:2], Product("lage", "Visita ao Parque Lage", "Rio de Janeiro"))
     request = Understand("faz um roteiro com cristo e parque lage", (Ask.PRODUCTS,), shown=cards)
     assert RULES.read(request, TODAY).add == ("cristo", "lage")
+
+
+def test_keeping_one_of_a_pair_leaves_the_rest():
+    assert edits("tira Búzios, deixa só o bondinho") <= {"-buzios", "+bondinho"}
