@@ -10,7 +10,8 @@ from orchestrator.replay.stage import Stage
 from tests.support.replay import CONVERSATIONS, IN_A_RELAY, written
 
 DETAILS = (
-    r"(?<!Bahia )Marina|Duarte|Carlos|Mendes|Rafael|Helena|\bAna\b|viajebem|Viaje Bem|Mar e Sul|maresul"
+    r"(?<!Bahia )Marina|Duarte|Carlos|Mendes|Rafael|Helena|\bAna\b|viajebem|Viaje Bem"
+    r"|Mar e Sul|maresul"
     r"|8888-?7777|9999-?0000|222\.?333|359\.?184|\b00(101|102|202|903)\b"
 )
 
