@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 
+from states.party import Party
 from states.products import Product
 from states.slots import Ask, Slots
 
@@ -85,6 +86,7 @@ class Envelope:
     whitelabel: str | None = None
     chosen: tuple[Product, ...] = ()
     considered: tuple[Product, ...] = ()  # shown and not chosen
+    priced_for: Party | None = None  # whom a question named, if the slots do not say who goes
     briefing: tuple[str, ...] = ()  # the request in the customer's own words
     notes: tuple[str, ...] = ()  # the customer's further wishes and questions
     problem: tuple[str, ...] = ()  # with a purchase

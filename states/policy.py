@@ -16,7 +16,7 @@ BOOKINGS = (Ask.FLIGHTS_BOUGHT, Ask.LODGING_BOOKED)
 OPTIONAL_ASKS = (Ask.HAS_ACCOUNT, Ask.TRAVELLERS, *BOOKINGS)
 
 _NO_REQUEST: dict[str, Any] = {
-    **dict.fromkeys(("plan", "empty_search", "summary")),
+    **dict.fromkeys(("plan", "empty_search", "summary", "party")),
     **dict.fromkeys(("shown", "briefing"), ()),
 }
 _PROPOSAL_ROLE = re.compile(r"ROLE_AFFILIATED_(PARENT|EMPLOYEE)|ROLE_.+_ADMIN")
@@ -143,7 +143,7 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         conversation = replace(conversation, **_NO_REQUEST)
     required = () if conversation.problem else (*identity_required(slots), *TRIP_REQUIRED)
     chosen = conversation.plan.products if conversation.plan else ()
-    chosen_ids = {product.id for product in chosen}
+    chosen_ids, party = {product.id for product in chosen}, conversation.party
     return Envelope(
         key=handoff.key,
         conversation_id=conversation.id,
@@ -157,6 +157,7 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         whitelabel=conversation.whitelabel,
         chosen=chosen,
         considered=tuple(p for p in conversation.shown if p.id not in chosen_ids),
+        priced_for=party if party and party.adults and not slots.travellers else None,
         briefing=conversation.briefing,
         notes=conversation.notes,
         problem=conversation.problem,

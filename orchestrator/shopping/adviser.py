@@ -5,6 +5,7 @@ from datetime import date
 
 from orchestrator.catalog import SiteUnavailable
 from orchestrator.catalog.words import split
+from orchestrator.shopping.answers import links_to_buy
 from orchestrator.shopping.findings import (
     ASKING,
     plainly_asked_for,
@@ -75,6 +76,8 @@ class Adviser:
         except SiteUnavailable:  # then nothing is known of the product, which is what Trip says
             intent = Intent.SIDE_QUESTION if reading.intent is Intent.BOOK else reading.intent
             reading = replace(reading, intent=intent, finding=Finding() if asks else None)
+        if reading.intent is Intent.PICK and "link" in message.words and not reading.finding:
+            reading = replace(reading, finding=links_to_buy(inquirer.selection))
         if reading.intent in (Intent.PICK, Intent.DONE, Intent.INFORM):
             reading = await with_age_limits(reading, inquirer)
         if browsing and reading.intent in _SHAPE_A_SEARCH:

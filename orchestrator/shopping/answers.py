@@ -22,6 +22,7 @@ from states.products import Product
 
 _TEXT = TEXT["answers"]
 _NO_EXCHANGE = TEXT["totals"]["currencies"]
+_NO_DISCOUNT = TEXT["totals"]["no_discount"]
 _AGES_UNKNOWN = TEXT["totals"]["child_ages_unknown"]
 _FIGURE = re.compile(r"(?i)\d|\b(dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez)\b")
 _LIKELY = 0.3
@@ -48,6 +49,8 @@ class Question:
     meant: Mentions
     entries: Sequence[Ranked]
     child_rule: Entry | None = None
+    on_terms: bool = False  # it names what may change a price: "no Pix", "estudante"
+    terms: Entry | None = None  # what the FAQ says of that
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
@@ -84,6 +87,8 @@ def _with_caveats(finding: Finding, question: Question) -> Finding:
     # A shop often states its age bands once, in the FAQ.
     if question.child_rule and (question.topic == "child_price" or _AGES_UNKNOWN in lines):
         lines += from_the_faq(question.child_rule).lines
+    if question.on_terms and question.topic in PRICES:
+        lines += (_NO_DISCOUNT, *(from_the_faq(question.terms).lines if question.terms else ()))
     if question.round_trip and not any(map(facts.is_a_round_trip, products)):
         lines.append(_TEXT["one_way"])
     if finding.basis is Basis.FACTS:

@@ -80,9 +80,10 @@ def about_the_topic(product: Product, topic: str, items: Collection[str]) -> lis
     named = [key for key in items if key in known.keys]
     wider = {key for each in named for key in (each, *vocabulary().counts_as.get(each, ()))}
     found = mentioning(product, wider or known.keys)
-    if not found and named and topic in ("meals", "equipment", "fees", "pickup"):
-        general = keys_of("alimentação refeição equipamento")
-        found = mentioning(product, known.keys if topic == "pickup" else known.keys & {*general})
+    if not found and named and topic in ("pickup", "lodging"):
+        found = mentioning(product, known.keys)
+    elif not found and named and topic in ("meals", "equipment", "fees"):
+        found = mentioning(product, known.keys & {*keys_of("alimentação refeição equipamento")})
     if topic == "pickup":
         found = list(dict.fromkeys((*found, *quoted(product, ("meeting_point",)))))
     return found

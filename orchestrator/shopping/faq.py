@@ -81,6 +81,9 @@ class Faq:
     def exactly(self, text: str) -> Entry | None:
         return self._exact.get(tuple(split(text))) if self._exact else None
 
+    def on(self, words: Sequence[str]) -> Entry | None:
+        return sure_entry(self.ranked(words, topics_of(words), 2)) if words else None
+
     def ranked(self, words: Sequence[str], chances: Chances, count: int) -> list[Ranked]:
         """The likeliest entries for a message's words, the best first."""
         size = len(self.entries)

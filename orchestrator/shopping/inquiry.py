@@ -13,6 +13,7 @@ from orchestrator.shopping.mentions import Mentions, mentions, unseen
 from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
 from orchestrator.shopping.travellers import known_party
+from orchestrator.understanding.parts import LIKELY
 from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
@@ -35,6 +36,7 @@ _QUESTION = re.compile(
 )
 _ASKS = r"(?:qua(?:l|is|nto)|que (?:dias?|horas?)|(?:de )?onde|o que)\b"
 _TWO_IN_ONE = re.compile(rf"(?i)(\b{_ASKS}[^?.!]{{5,200}}?) e (?=(?:sai )?{_ASKS})")
+_FROM_THE_PRICE = re.compile(r"\b(?:quanto|total|valor|preco)\b[^,.?]*")
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _LONGEST_FOLLOW_UP = 16
@@ -134,7 +136,8 @@ class Inquirer:
         message = message_of(tidy(request.text.replace(self.asked, "")), ())
         here = request.known.places
         others = await self.shop.catalog.resembling(" ".join(message.words), _MOST_CANDIDATES, here)
-        nearby = [each for each in others if is_on_the_way(each, request.known)]
+        seen = {each.destination for each in request.shown[: request.on_screen]}
+        nearby = [p for p in others if p.destination in seen or is_on_the_way(p, request.known)]
         return () if "nao" in message.words else unseen(message.words, request, nearby)
 
     async def all_named(self) -> tuple[Product, ...]:
@@ -193,6 +196,7 @@ class Inquirer:
             chances = {"total": 1.0}
         elif (
             not meant.named
+            or (self._reading.intent is Intent.SEARCH and max(chances.values(), default=0) < LIKELY)
             or self._items(meant)
             or message.says("conditions.asks_anew")
             or message.says("conditions.picks_it")
@@ -214,8 +218,13 @@ class Inquirer:
         chosen = {product.id for product in selection}
         this_one = len(request.focus) == 1 and not {"esse", "essa"}.isdisjoint(message.words)
         buying = self._reading.intent is Intent.BOOK and chosen >= {*request.focus} and not this_one
+        # After an edit, a "quanto dá?" that names nothing is about all that is chosen.
+        asking = _FROM_THE_PRICE.findall(self._asking.whole)
+        unnamed = (
+            edits and asking and not mentions(asking[-1].split(), request, meant.products, ()).named
+        )
         whole = buying or (
-            topic in ("price", "total") and message.says("conditions.whole_selection")
+            topic in ("price", "total") and (unnamed or message.says("conditions.whole_selection"))
         )
         if of_the_selection := bool(whole and selection and (edits or not meant.named)):
             meant = Mentions(selection, clear=True)
@@ -239,6 +248,9 @@ class Inquirer:
         states_the_party = bool(self._reading.party and party.adults and self._counts_people)
         # "São 3 adultos e 1 de 16 anos" asks about no age limit.
         adds_up = states_the_party and "?" not in message.words and topic in _OF_AN_AGE
+        terms = [
+            message.words[hit.start] for hit in message.find("conditions.terms", taken_too=True)
+        ]
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection or adds_up else self.chances,
@@ -247,6 +259,8 @@ class Inquirer:
             gone=gone,
             entries=self.entries,
             child_rule=self.shop.faq.child_rule,
+            on_terms=bool(terms),
+            terms=self.shop.faq.on(terms),
             party=party if party.adults else None,
             states_the_party=states_the_party,
             of_the_selection=of_the_selection,

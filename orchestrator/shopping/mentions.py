@@ -18,8 +18,8 @@ MOST_COMPARED = 4
 _ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela para esse essa"))
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
-_LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que"))
-_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula"))
+_LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que", "diferenca"))
+_COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula voo"))
 _NAME_NOTHING = ("motorista", "grupo", "sao")
 _AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
@@ -172,6 +172,8 @@ def _by_name(
             if in_view and product.id not in near:
                 # "A entrada do parque" is that of the tour in view.
                 enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
+            if used.issuperset(word.key for word in hits):
+                continue
             if best >= enough or sum(hits.values()) >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
         scores = _without_strays(scores, left, near)
@@ -185,5 +187,7 @@ def _by_name(
         if len(tied) > 1:
             return Mentions(tuple(tied[:MOST_COMPARED]), named=True, keys=frozenset(used))
         found += tied
-        left = [word for word in left if word.key not in used]
+        # A word that is said twice may name two: "a lagoa azul ou a lagoa bonita".
+        keys = [word.key for word in left]
+        left = [w for at, w in enumerate(left) if w.key not in used or w.key in keys[:at]]
     return Mentions(tuple(found), named=True, clear=True, keys=frozenset(used))

@@ -145,10 +145,11 @@ def _terms(product: str | None, message: Message) -> str | None:
 
 def _words_left(message: Message) -> str:
     """Empty if none says anything of a product, as in "quero ver passeios dia 12"."""
+    refused = {at for hit in message.find("conditions.refused") for at in range(hit.start, hit.end)}
     free = [
         word
         for at, word in enumerate(message.words)
-        if message.is_free(at) and word.isalpha()
+        if message.is_free(at) and word.isalpha() and at not in refused
         if not (word == "dia" and message.word(at + 1)[0].isdigit())
     ]
     return " ".join(free)[:_LONGEST] if meanings().ideas(free) else ""

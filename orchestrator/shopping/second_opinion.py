@@ -121,7 +121,7 @@ async def _chosen(reading: Reading, inquirer: Inquirer) -> tuple[Product, ...]:
     if not (_is_choosing(inquirer) or (reading.plan and inquirer.request.shown)):
         return ()
     named = await inquirer.all_named()
-    return named if len(named) > 1 else ()
+    return named if len(named) > 1 or inquirer.message.says("conditions.puts_in") else ()
 
 
 async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
@@ -196,6 +196,17 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     looks_around = looks_around and ("sem" in message.words or not question.meant.keys)
     if looks_around and (unanswered or topic in ("about", "other")):
         return _as_a_search(reading)
+    if (
+        inquirer.request.query
+        and message.says("conditions.looks_around")
+        and not question.meant.keys
+    ):
+        return _as_a_search(reading)
+    if placed and finding.basis is Basis.WHICH_PRODUCT and not question.meant.products:
+        return _as_a_search(reading)  # "Jalapão, quanto custa?": the cards say
+    another = {each.id for each in question.meant.products}.isdisjoint(inquirer.request.focus)
+    if unanswered and chance < 0.5 and question.meant.keys and another and not question.items:
+        return _as_a_search(reading)  # "tem trilha?" asks nothing about the trail
     bare = _is_an_opening(inquirer) and "?" not in message.words
     bare = bare and not message.says("conditions.asking")  # "a cidade que o vulcão destruiu"
     vague = chance < 0.5 or (_is_an_opening(inquirer) and topic in _OF_A_DESCRIPTION)

@@ -8,7 +8,7 @@ from orchestrator.understanding.rules.message import Message
 from states.effects import Understand
 from states.merging import merge
 from states.party import Party, party_of
-from states.reading import Reading
+from states.reading import Intent, Reading
 from states.slots import Group, Slots, slots_in
 
 _MOST_TRAVELLERS = 999
@@ -57,6 +57,8 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     values, corrects = reading.values, reading.corrects
     known, ages = known_party(request), _ages(message)
     said = _counted(message)
+    if reading.intent is Intent.PERSON and said and not (said.split and said.size > 1):
+        said = None  # "uma pessoa" is who answers, not who travels
     given = values.adults is not None or values.children is not None or values.party_size
     # In a question the reader may have marked only some of the people.
     if given and not (said and said.split and "?" in message.words and not corrects):
@@ -96,7 +98,7 @@ def _counted(message: Message) -> Party | None:
     if (
         children
         and not count.explicit
-        and not {"eu", "mim", "somos", "com", "nos", "adultos"}.intersection(words)
+        and not {"eu", "mim", "somos", "com", "nos", "adulto", "adultos"}.intersection(words)
     ):
         return None  # somebody is spoken of, which is not to say who goes
     if size or (count.doubtful and not (children or count.explicit)):

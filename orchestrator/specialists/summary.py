@@ -193,6 +193,9 @@ def request_lines(envelope: Envelope) -> list[str]:
     ]
     notes = (words for words in envelope.notes if words not in said)
     lines += [text for words in notes for text in line("note", words)]
+    if party := envelope.priced_for:
+        children = _SUMMARY["of_them_children"].format(count=party.children) * bool(party.children)
+        lines += line("priced_for", f"{party.size} pax{children}")
     lines += [_product_line("chosen", product) for product in envelope.chosen]
     if envelope.issue:
         lines += line("issue", _issue(envelope.issue))

@@ -299,7 +299,9 @@ def _topic(draft: Draft) -> Topic | None:
         if part.chance(*_TOPICS) >= LIKELY and part.chance(Act.MAY_I_ASK, Act.UPSET) < LIKELY:
             act = max(_TOPICS, key=part.chance)
             return _TOPICS[act] if part.chance(act) >= LIKELY else Topic.OTHER
-    return next((_TOPICS[part.act] for part in draft.parts if part.act in _TOPICS), None)
+    least = _PERHAPS if draft.parts[1:] else 0  # a doubtful lead-in, "como falei", asks nothing
+    asking = (part for part in draft.parts if part.act in _TOPICS)
+    return next((_TOPICS[part.act] for part in asking if part.chance(part.act) >= least), None)
 
 
 def _remark(draft: Draft) -> Intent:

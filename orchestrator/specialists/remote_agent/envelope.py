@@ -15,6 +15,7 @@ _INTERNAL = ("has_account", "destination_preposition")
 def envelope_data(envelope: Envelope) -> dict[str, Any]:
     """What is unknown is left out."""
     known = envelope.slots.known()
+    party = envelope.priced_for
     data = {
         "handoff_key": envelope.key,
         "session_id": envelope.conversation_id,
@@ -33,6 +34,7 @@ def envelope_data(envelope: Envelope) -> dict[str, Any]:
         "empty_search": envelope.empty_search,
         "chosen": [_product(product) for product in envelope.chosen],
         "considered": [_product(product) for product in envelope.considered],
+        "priced_for": party and {"adults": party.adults, "children": party.children},
         "issue": envelope.issue,
         "confirmed": envelope.confirmed,
         "pending": envelope.pending,

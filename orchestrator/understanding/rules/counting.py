@@ -89,7 +89,8 @@ class Count:
     def _somebodys(self, at: int) -> None:
         """In "eu e meu xodó" somebody goes for whom there is no word here."""
         word = self._word(at + 1)
-        if self._counted(at) is None and word.isalpha() and word not in GRAMMAR and self._groups:
+        listed = self._groups and (self._is_added(at) or self._word(at - 1) in (",", "eu"))
+        if listed and self._counted(at) is None and word.isalpha() and word not in GRAMMAR:
             self._groups.append(_Group("peer", None if word.endswith("s") else 1, word, True))
             self.doubtful = True
 
@@ -230,6 +231,8 @@ class Count:
     def _sum(self) -> Party:
         stated, named, others = [0, 0], [0, 0], 0
         for group in self._groups:
+            if group.kind == "pupil" and group.count is None:
+                group.ages.clear()  # "os alunos têm 15 e 16 anos" are not two
             size = max(group.count or 0, len(group.ages))
             self.uncounted |= group.count is None and not group.ages
             self.doubtful |= group.count is None and len(group.ages) == 1

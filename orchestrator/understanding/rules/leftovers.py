@@ -74,7 +74,14 @@ def has_details(draft: Draft) -> bool:
         values.isdisjoint(_FILLS[each.mark]) for each in draft.marks if each.mark in _FILLS
     )
     ramal = "ramal" in fold(draft.request.text)
-    return wordy or unused or ramal or message.says("trip.detail")
+    days = sum(
+        word == "dia" and message.word(at + 1).isdecimal() for at, word in enumerate(message.words)
+    )
+    dated = sum(slot.endswith("_date") for slot in draft.values)
+    figure = any(message.plain[at].isdecimal() for at in left) or days > max(dated, 1)
+    return (
+        wordy or unused or ramal or (figure and not draft.corrects) or message.says("trip.detail")
+    )
 
 
 def without_the_identity(draft: Draft) -> str:

@@ -144,7 +144,7 @@ def _grown(draft: Draft, marked: Marked) -> Span:
         other = Mark.COMPANY if mark is Mark.NAME else Mark.NAME
         if not message.is_word(at) or word in _TITLES or draft.chance_of(Mark.OLD, at, at + 1):
             return False
-        if Ask(other) in draft.due and draft.chance_of(other, at, at + 1):
+        if draft.chance_of(other, at, at + 1) > (0 if Ask(other) in draft.due else LIKELY):
             return False
         if draft.chance_of(mark, at, at + 1) or (mark is Mark.COMPANY and word in TRADE_WORDS):
             return word != "agencia"

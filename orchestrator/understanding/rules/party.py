@@ -17,16 +17,19 @@ def read_party(draft: Draft) -> None:
     message, asked = draft.message, Ask.TRAVELLERS in draft.due
     if not (asked or draft.marked(Mark.PARTY) or not PEOPLE.keys().isdisjoint(message.words)):
         return
-    old = _take_what_is_retracted(draft)
+    old, open_ended = _take_what_is_retracted(draft), _take_who_may_not_go(message)
     marks, words = draft.marked(Mark.PARTY), _words_left(message)
     count, sure = _counted(draft, words, marks)
     changes = draft.chance(Act.JOINS, Act.LEAVES) >= LIKELY
     if not (marks or asked or changes or (count.explicit and any(map(str.isdecimal, words)))):
         return
-    party = _changed(draft, count, words) or _completed(draft, count.party, old)
+    party = _changed(draft, count, words)
+    if party is None:  # pupils and their teachers are neither all adults nor all children
+        mixed = "pupil" in map(PEOPLE.get, words) and count.party.party_size
+        party = count.party if mixed else _completed(draft, count.party, old)
     if party.children != 0 or party.adults not in (draft.known.adults, draft.known.party_size):
         sure &= party == count.party
-    sure &= not party.party_size or asked or len(words) > 1
+    sure &= not open_ended and (not party.party_size or asked or len(words) > 1)
     if worked_out := _WORKED_OUT.fullmatch(marks[-1].means if marks else ""):
         adults, children = map(int, worked_out.groups())
         if (party.adults, party.children or 0) == (adults, children):
@@ -49,6 +52,18 @@ def _take_what_is_retracted(draft: Draft) -> list[str]:
     for each in retracted:
         draft.message.take(each.start, each.end)
     return [word for each in retracted for word in draft.message.words[each.start : each.end]]
+
+
+def _take_who_may_not_go(message: Message) -> bool:
+    """In "eu e um amigo, talvez a namorada dele", two are counted."""
+    hits = [
+        hit
+        for hit in message.find("trip.perhaps_with")[:3]
+        if any(Count(message.words[: hit.start]).party)
+    ]
+    for hit in hits:
+        message.take(hit.start, hit.end)
+    return bool(hits)
 
 
 def _words_left(message: Message) -> list[str]:
@@ -87,6 +102,9 @@ def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
     """The party after some join it or leave it."""
     known, party = draft.known, count.party
     joins, leaves = draft.chance(Act.JOINS), draft.chance(Act.LEAVES)
+    named = party.party_size or (party.adults or 0) + (party.children or 0)
+    if 0 < named < (known.travellers or 0) and draft.message.says("trip.comes_too"):
+        joins = max(joins, LIKELY * (not count.explicit and "eu" not in words))
     if max(joins, leaves) < LIKELY or not known.travellers:
         return None
     for total in draft.message.find("trip.new_total")[-1:]:  # "ela vai junto, então 5 adultos"
@@ -99,8 +117,7 @@ def _changed(draft: Draft, count: Count, words: list[str]) -> Party | None:
     if sign > 0 and (party.party_size or 0) > known.travellers and "mais" not in words:
         return _completed(draft, party, ())  # "vamos em 3, minha sogra vai junto"
     if known.adults is None or party.party_size:
-        size = party.party_size or (party.adults or 0) + (party.children or 0)
-        return Party(party_size=known.travellers + sign * size)
+        return Party(party_size=known.travellers + sign * named)
     children = (known.children or 0) + sign * (party.children or 0)
     if children < 0:  # "meu filho não vai mais", who was one of the adults
         return Party(known.adults + children, 0)

@@ -22,6 +22,7 @@ from states.slots import Ask
 _POSSIBLE, _PERHAPS = 0.01, 0.15
 _VERBS = ("adds", "removes", "swaps", "only")
 _ABOUT_IT = (Act.PRICE, Act.PRODUCT_QUESTION, Act.DONT_KNOW)
+_ASKING = frozenset(("?", "quanto"))
 _NO_OBJECT = word_set("after_a_lone_verb")
 _WAYS: dict[str, str] = table("words")["cues"]
 _DENIED: dict[str, str] = table("words")["denied_cues"]
@@ -52,7 +53,9 @@ def read_picks(draft: Draft) -> Picks:
     phrases = list(_cut(message, {part.start for part in draft.parts}))
     wanted, follows = dict[str, bool](), False
     for part in draft.parts:
-        order = "?" in message.words and message.within(part.start, part.end, "edits.order")
+        order = not _ASKING.isdisjoint(message.words) and message.within(
+            part.start, part.end, "edits.order"
+        )
         edit = replace(part, end=order.end, chances={Act.ADD: 1}) if order else part
         own = [phrase for phrase in phrases if edit.start <= phrase.at < edit.end]
         if follows := _edits(draft, edit, {phrase.cue for phrase in own}, follows=follows):
@@ -64,9 +67,24 @@ def read_picks(draft: Draft) -> Picks:
     if any(phrase.part for phrase in phrases):
         wanted = _Editor(draft, phrases).wanted() | wanted
     chosen = {product.id for product in request.chosen}
+    if not chosen and False in map(wanted.get, request.focus):
+        # Products that were just priced together are edited as a selection would be.
+        wanted = dict.fromkeys(request.focus, True) | wanted
+    elif not wanted and _accepts_the_card(draft):
+        wanted = {request.shown[0].id: True}
     again = all(wanted.values()) and chosen.issuperset(wanted)  # still answered as a choice
     new = [id_ for id_, adds in wanted.items() if adds and (id_ not in chosen or again)]
     return Picks(tuple(new), tuple(id_ for id_ in wanted if not wanted[id_] and id_ in chosen))
+
+
+def _accepts_the_card(draft: Draft) -> bool:
+    """ "Sim" or "esse mesmo", when Trip has asked whether to include the one that it found."""
+    request, words = draft.request, draft.message.words
+    asked = Ask.PRODUCTS in draft.due and request.on_screen == 1 and not request.plan_listed
+    if not asked or request.shown[0] in request.chosen or {"nao", "sem", "?"} & {*words}:
+        return False
+    points = not word_set("that_one").isdisjoint(words)
+    return draft.chance(Act.YES, *((Act.DONE, Act.OK, Act.ADD) if points else ())) >= LIKELY
 
 
 def _edits(draft: Draft, part: Part, cues: set[str], *, follows: bool) -> bool:

@@ -113,6 +113,10 @@ def _tells(draft: Draft, part: Part) -> bool:
     asks = {_ASKED_AS.get(mark) for mark in marks}
     if part.act in (Act.YES, Act.PERSONAL) and Mark.PLACE in marks and not draft.known.destination:
         return True
+    if Mark.PLACE in marks and chance >= _POSSIBLE and not draft.known.destination:
+        states = "?" not in draft.message.words[part.start : part.end]
+        if states and any(each.chance(*REQUESTS) >= SURE for each in draft.parts):
+            return True  # "tem aurora boreal? pode ser na Noruega"
     if part.act in ANSWERS:
         return not asks.isdisjoint(draft.due)
     return chance >= _POSSIBLE and not asks.isdisjoint(draft.asks)

@@ -83,7 +83,13 @@ def read_services(draft: Draft, *, searching: bool) -> None:
             Service.OTHER,
         ):
             hits = message.find(f"trip.{service}_service")
-            if any(not message.before(hit.start, "trip.not_needed") for hit in hits):
+            if any(
+                not (
+                    message.before(hit.start, "trip.not_needed")
+                    or message.at(hit.end, "trip.not_wanted")
+                )
+                for hit in hits
+            ):
                 services.append(service)
     if Service.GUIDE_WITH_CAR in services:
         services = [s for s in services if s not in (Service.GUIDE, Service.VEHICLE_AT_DISPOSAL)]

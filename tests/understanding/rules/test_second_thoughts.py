@@ -134,3 +134,36 @@ def test_an_initial_that_is_also_shorthand_stays_in_the_name():
 def test_somebodys_occasion_is_no_sure_destination():
     reading = read("cotação pro retiro da empresa")
     assert reading.values.destination is None or "destination" in reading.unsure
+
+
+@pytest.mark.parametrize(
+    ("text", "asks", "party"),
+    [
+        ("na verdade a volta é dia 20, e minha mãe vai junto", "confirm", {"adults": 3}),
+        ("eu e um amigo, talvez a namorada dele", "travellers", {"adults": 2}),
+        ("nós dois e quem sabe minha sogra", "travellers", {"adults": 2}),
+        ("não são 2 crianças, são 25 alunos e 3 professores", "confirm", {"party_size": 28}),
+        ("os alunos têm 15 e 16 anos", "travellers", {}),
+    ],
+)
+def test_only_those_who_surely_go_are_counted(text, asks, party):
+    found = values(text, asks, **(TRIP if asks == "confirm" else {}))
+    assert {slot: found[slot] for slot in ("adults", "party_size") if slot in found} == party
+    assert found.get("children") in (None, TRIP["children"] if asks == "confirm" else 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "não é ingresso que eu quero. tem fotógrafo?",
+        "quero um guia em Roma, ingresso eu já tenho",
+        "em vez de ingresso quero um guia em Roma",
+    ],
+)
+def test_a_refused_service_is_not_asked_for(text):
+    assert "ticket" not in values(text)["services"]
+
+
+def test_a_name_before_its_company_is_no_part_of_it():
+    found = values("aqui é Patrícia da Viaje Bem Turismo, CNPJ 11.222.333/0001-81")
+    assert (found["name"], found["company"]) == ("Patrícia", "Viaje Bem Turismo")
