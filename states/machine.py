@@ -164,7 +164,8 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, shop.asks_what_is_on_file,
        do=[q.note_the_party, aside.answer_the_question], then=NextStep)
     on(discovering, Understood, shop.asks_what_nothing_answers,
-       do=[aside.answer_the_question, q.offer_a_person_for_the_question], then=NextStep)
+       do=[q.note_the_party, aside.answer_the_question, q.offer_a_person_for_the_question],
+       then=NextStep)
     on(discovering, Understood, shop.wants_to_buy_online,
        do=[q.note_the_party, q.give_the_link_to_buy])
     on(discovering, Understood, shop.wants_to_buy,

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from orchestrator.catalog.faq_file import Entry
-from orchestrator.catalog.traits import WEEKDAYS, weekdays
+from orchestrator.catalog.traits import WEEKDAYS, is_accessible, weekdays
 from orchestrator.recap import listed
 from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
-from orchestrator.shopping.quotes import quote
+from orchestrator.shopping.quotes import A_GROUP, quote
 from orchestrator.shopping.topics import TOPICS, Chances
 from orchestrator.shopping.words import TEXT, price_text
 from orchestrator.text import fold
@@ -49,6 +49,9 @@ class Question:
     meant: Mentions
     entries: Sequence[Ranked]
     child_rule: Entry | None = None
+    group_rule: Entry | None = None
+    elsewhere: Sequence[Product] = ()  # of those meant
+    on_wheels: bool = False  # the search was for somebody in a wheelchair
     on_terms: bool = False  # it names what may change a price: "no Pix", "estudante"
     terms: Entry | None = None  # what the FAQ says of that
     party: Party | None = None
@@ -89,11 +92,27 @@ def _with_caveats(finding: Finding, question: Question) -> Finding:
         lines += from_the_faq(question.child_rule).lines
     if question.on_terms and question.topic in PRICES:
         lines += (_NO_DISCOUNT, *(from_the_faq(question.terms).lines if question.terms else ()))
+    if (
+        question.group_rule
+        and _NO_DISCOUNT in lines
+        and question.party
+        and question.party.size >= A_GROUP
+    ):
+        lines += from_the_faq(question.group_rule).lines
+    lines += (_TEXT["is_in"].format(name=p.name, place=p.destination) for p in question.elsewhere)
+    if question.on_wheels and question.topic != "accessibility" and question.meant.clear:
+        lines += _barriers(products)
     if question.round_trip and not any(map(facts.is_a_round_trip, products)):
         lines.append(_TEXT["one_way"])
     if finding.basis is Basis.FACTS:
         finding = replace(finding, lines=tuple(dict.fromkeys(lines)))
     return _with_what_is_gone(finding, question)
+
+
+def _barriers(products: Sequence[Product]) -> Iterator[str]:
+    for each in products:
+        if each.facts.accessibility and not is_accessible(each.facts.accessibility):
+            yield _TEXT["barrier"].format(name=each.name, cell=each.facts.accessibility.rstrip("."))
 
 
 def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
@@ -228,6 +247,7 @@ def _said(product: Product, question: Question) -> list[str]:
         for each in (name for name in further if name not in ("about", "compare", "includes")):
             pieces += facts.about_the_topic(product, each, items)
     elsewhere = all(fold(place) not in fold(product.destination) for place in question.places)
+    elsewhere &= product not in question.elsewhere  # that is said below the answer
     if question.places and elsewhere and (pieces or topic in ("other", "address")):
         pieces.append(_TEXT["lies_in"].format(place=product.destination))
     return list(dict.fromkeys(pieces))

@@ -69,6 +69,7 @@ class Faq:
             for each, where in found.items()
         }
         self.child_rule = sure_entry(self.ranked((), {"child_price": 1.0}, 2))
+        self.group_rule = sure_entry(self.ranked((), {"group_discount": 1.0}, 2))
 
     def _learn(self, number: int, chances: Chances, weight: float) -> None:
         row = self._topics[number]

@@ -92,7 +92,7 @@ def plainly_asked_for(
         return None
     if not message.says("conditions.buys") or message.says("conditions.not_buying"):
         return None
-    if message.identifiers or not ("link" in message.words or "?" in message.words):
+    if message.identifiers or {"link", "site", "?"}.isdisjoint(message.words):
         return None
     in_view = [product for product in request.shown if product.id in request.focus]
     return links_to_buy(request.chosen or in_view or request.shown[: request.on_screen == 1])

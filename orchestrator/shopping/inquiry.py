@@ -1,6 +1,7 @@
 """Gathers all that bears on one question: its topic, its products, the FAQ's entries, the party."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,18 +14,21 @@ from orchestrator.shopping.mentions import Mentions, mentions, unseen
 from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
 from orchestrator.shopping.travellers import known_party
+from orchestrator.text import fold
 from orchestrator.understanding.parts import LIKELY
 from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.places import listed_names
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 from states.actions.trips import is_on_the_way
+from states.conditions import Aspect
 from states.effects import Understand
 from states.party import Party
 from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
-from states.slots import AND_ALSO
+from states.slots import AND_ALSO, Slots
 
 # These are never questions, though one may come with a wish to buy.
 MOVES_ON = (Intent.DONE, Intent.RETRY, Intent.WAIT, Intent.YES)
@@ -32,7 +36,8 @@ _MOST_CANDIDATES = 12
 _MOST_ENTRIES = 3
 _MOST_QUESTIONS = 3
 _QUESTION = re.compile(
-    r"(?i)[^?.!]{1,200}\?|(?<=\?) (?:e )?(?:qua[ln]|que hora|onde|tem )[^?.!]{1,200}$"
+    r"(?i)[^?.!]{1,200}\?"
+    r"|(?<=\?) (?:e )?(?:[oa] [^?.!]{1,60} )?(?:qua[ln]|que hora|onde|tem )[^?.!]{1,200}$"
 )
 _ASKS = r"(?:qua(?:l|is|nto)|que (?:dias?|horas?)|(?:de )?onde|o que)\b"
 _TWO_IN_ONE = re.compile(rf"(?i)(\b{_ASKS}[^?.!]{{5,200}}?) e (?=(?:sai )?{_ASKS})")
@@ -40,6 +45,8 @@ _FROM_THE_PRICE = re.compile(r"\b(?:quanto|total|valor|preco)\b[^,.?]*")
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _LONGEST_FOLLOW_UP = 16
+# A product's name suggests these, as in "quanto fica o iate privativo?".
+_IN_NAMES = ("private", "duration", "custom", "guide", "airport")
 _OF_AN_AGE = ("min_age", "child_price", "half_price", "other")
 _SETTLE_A_PROBLEM = (
     *("cancellation", "refund_time", "reschedule", "voucher", "invoice", "lost_items"),
@@ -241,6 +248,9 @@ class Inquirer:
             }
             self.chances = dict(sorted(both.items(), key=lambda each: -each[1]))
             self.__dict__.pop("entries", None)
+        if self._asking.says("conditions.how_much") and self.topic[0] in _IN_NAMES:
+            self.chances = {"price": 1.0}
+            self.__dict__.pop("entries", None)
         if meant.keys and self._asking.says("conditions.what_is") and not self._items(meant):
             self.chances = {"about": 1.0} if self.topic[0] == "other" else self.chances
         party = self._reading.party or known_party(request)
@@ -248,6 +258,7 @@ class Inquirer:
         states_the_party = bool(self._reading.party and party.adults and self._counts_people)
         # "São 3 adultos e 1 de 16 anos" asks about no age limit.
         adds_up = states_the_party and "?" not in message.words and topic in _OF_AN_AGE
+        held = request.query.conditions if request.query else ()
         terms = [
             message.words[hit.start] for hit in message.find("conditions.terms", taken_too=True)
         ]
@@ -259,6 +270,9 @@ class Inquirer:
             gone=gone,
             entries=self.entries,
             child_rule=self.shop.faq.child_rule,
+            group_rule=self.shop.faq.group_rule,
+            elsewhere=self._elsewhere(on_sale),
+            on_wheels=any(each.aspect is Aspect.ACCESSIBILITY for each in held),
             on_terms=bool(terms),
             terms=self.shop.faq.on(terms),
             party=party if party.adults else None,
@@ -275,6 +289,16 @@ class Inquirer:
             about_inclusion=self._asking.says("conditions.inclusion"),
         )
 
+    def _elsewhere(self, products: Sequence[Product]) -> list[Product]:
+        """Those that the customer has seen no card of, and may take to be in another place."""
+        named = (span for span, kind in listed_names(self.message.plain) if kind == "place")
+        first, *others = (
+            [self.message.typed(*span) for span in named] or self.request.known.places or [""]
+        )
+        trip = Slots(destination=first, extra_destinations=tuple(others))
+        seen = {product.id for product in self.request.shown}
+        return [each for each in products if each.id not in seen and not _is_in(each, trip)]
+
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
         request, words, pointers = self.request, self.message.words, self._reading.pointers
         text = " ".join(word for word in words if word.isalpha())
@@ -286,6 +310,8 @@ class Inquirer:
         others = await catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
         if not OPEN_ASKS.issuperset(request.asks):  # the trip's place is settled
             others = [each for each in others if is_on_the_way(each, request.known)]
+        if self._reading.values.places:  # a guide in Rome is no answer about Tokyo
+            others = [each for each in others if _is_in(each, self._reading.values)]
         return mentions(words, request, others, asked)
 
     def _without(self, keys: frozenset[str]) -> list[str]:
@@ -316,6 +342,10 @@ class Inquirer:
             for k in keys
             if k not in meant.keys and k not in places and k not in meanings().chatter
         ]
+
+
+def _is_in(product: Product, trip: Slots) -> bool:
+    return is_on_the_way(product, trip) or any(fold(p) in fold(product.name) for p in trip.places)
 
 
 _POINTING = (

@@ -1,5 +1,6 @@
 """Which products a question speaks of: by position, by name, or because they are in play."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from orchestrator.catalog.meanings import meanings, root
 from orchestrator.catalog.spelling import Speller, mend
 from orchestrator.catalog.words import Role, split, stem, vocabulary
+from orchestrator.text import fold
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.products_named import POINTERS, by_position
 from orchestrator.understanding.rules.spelling import KNOWN
@@ -16,12 +18,18 @@ from states.products import Product
 
 MOST_COMPARED = 4
 _ARTICLES = frozenset(split("o a os as do da dos das no na nos nas ao pelo pela para esse essa"))
+_LINKS = _ARTICLES | {"de"}
 _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passeio"))
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que", "diferenca"))
 _COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula voo"))
 _NAME_NOTHING = ("motorista", "grupo", "sao")
 _AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
+_THIS_AND = re.compile(
+    r"\b(ess[ea] (ai |aqui |mesm[oa] )?(e|mais) (o|a)|(e|mais) ess[ea]( [,.?]|$))"
+)
+_WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
+_BUYING = frozenset(("compra", "comprar", "compro", "reserva"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
 
 
@@ -48,15 +56,15 @@ def mentions(
     if pointed := by_position(_pointers(words), seen):
         return Mentions(tuple(dict.fromkeys(pointed)), named=True, clear=True)
     pool = list({p.id: p for p in (*request.shown, *request.chosen, *others)}.values())
+    words = _what_may_name(words, pool)
     near = {product.id: 0.15 for product in (*request.shown, *request.chosen)}
     near |= {product.id: 0.3 for product in cards} | dict.fromkeys(request.focus, 0.4)
     # In "não pedi transfer, só o bondinho", the first is named to be left out.
     only = words[words.index("so") :] if "so" in words and "nao" in words else ()
     for stretch in (only, words):
         if (found := _by_name(stretch, pool, near, asked)).products:
-            adds_up = not _AS_WELL.isdisjoint(words) and found.clear and len(request.focus) == 1
-            earlier = (p for p in pool if p.id in request.focus and p not in found.products)
-            return found._replace(products=(*earlier, *found.products)) if adds_up else found
+            this = this_one(request) if found.clear and _adds_to_it(words) else ()
+            return found._replace(products=tuple(dict.fromkeys((*this, *found.products))))
     focus = tuple(product for product in pool if product.id in request.focus)
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
@@ -68,6 +76,28 @@ def mentions(
         )
     focus = focus or _asked_for(request, seen)
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
+
+
+def this_one(request: Understand) -> tuple[Product, ...]:
+    """The product that "esse" can mean, if there is just one."""
+    focus = tuple(product for product in request.shown if product.id in request.focus)
+    in_view = focus or request.shown[: request.on_screen]
+    return in_view if len(in_view) == 1 else ()
+
+
+def _adds_to_it(words: Sequence[str]) -> bool:
+    return not _AS_WELL.isdisjoint(words) or bool(_THIS_AND.search(" ".join(words)))
+
+
+def _what_may_name(words: Sequence[str], pool: Sequence[Product]) -> list[str]:
+    """Not the "guia" of "sem guia", nor the verb of "quero compra"."""
+    return [
+        ","
+        if (before in _WANTING and word in _BUYING)
+        or (before == "sem" and not any(f"sem {word}" in fold(each.name) for each in pool))
+        else word
+        for before, word in pairwise(("", *words))
+    ]
 
 
 def unseen(
@@ -121,10 +151,12 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
     ]
     common = vocabulary().labels | vocabulary().extras | vocabulary().implied | _COMMON
     stems, telling, at = list(map(stem, known)), [], 0
+    in_a_name = _in_a_name(known, pool)
     while at < len(stems):
         sense, size = vocabulary().at(stems, at)
         led = not at or known[at - 1] in _ARTICLES or known[at - 2 : at][:1] == ["passeio"]
         is_asked = sense.key in asked and (sense.key in vocabulary().extras or not led or not at)
+        is_asked &= at not in in_a_name
         idle = sense.role is Role.FILLER or sense.key in _NAME_NOTHING
         if not idle and (not is_asked or (sense.key == "transfer" and led)):
             evokes = [k for idea in meanings().ideas(known[at : at + size]) for k in idea.evokes]
@@ -133,6 +165,17 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
             telling.append(_Word(sense.key, tuple(evokes) if led else (), stands_out, proper))
         at += size
     return telling
+
+
+def _in_a_name(words: Sequence[str], pool: Sequence[Product]) -> set[int]:
+    """Where two words follow each other as in a product's name, neither is the question's topic."""
+    pairs = {
+        pair
+        for product in pool
+        for pair in pairwise(word for word in split(product.name) if word not in _LINKS)
+    }
+    own = [(at, word) for at, word in enumerate(words) if word not in _LINKS]
+    return {at for a, b in pairwise(own) if (a[1], b[1]) in pairs for at in (a[0], b[0])}
 
 
 def _strength(word: _Word, product: Product) -> float:
@@ -174,7 +217,8 @@ def _by_name(
                 enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
             if used.issuperset(word.key for word in hits):
                 continue
-            if best >= enough or sum(hits.values()) >= 1.6:
+            own_words = sum(s for word, s in hits.items() if word.key not in used)
+            if best >= enough or own_words >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
         scores = _without_strays(scores, left, near)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
@@ -183,11 +227,16 @@ def _by_name(
             tied = [p for p in tied if not own or any(_strength(word, p) > 0.3 for word in own)]
         if not tied or (found and len(tied) > 1):
             break
-        used |= {word.key for word in left if _strength(word, tied[0]) > 0.3}
+        # Where two are compared, a word that only loosely fits one may name the other.
+        loose = 0.8 if len(tied) == 1 and not found and "diferenca" in words else 0.3
+        used |= {word.key for word in left if _strength(word, tied[0]) > loose}
         if len(tied) > 1:
             return Mentions(tuple(tied[:MOST_COMPARED]), named=True, keys=frozenset(used))
         found += tied
+        shared = [w._replace(stands_out=False, proper=False) for w in left]
         # A word that is said twice may name two: "a lagoa azul ou a lagoa bonita".
         keys = [word.key for word in left]
         left = [w for at, w in enumerate(left) if w.key not in used or w.key in keys[:at]]
+        # The word that two products share also counts for the second.
+        left += [w for w in shared if w.key in used and w not in left]
     return Mentions(tuple(found), named=True, clear=True, keys=frozenset(used))

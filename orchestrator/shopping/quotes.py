@@ -17,7 +17,7 @@ from states.party import Party
 from states.products import Product
 
 _TEXT = TEXT["totals"]
-_A_GROUP = 10
+A_GROUP = 10
 
 
 def quote(products: Sequence[Product], party: Party | None, *, together: bool) -> list[str]:
@@ -39,7 +39,7 @@ def quote(products: Sequence[Product], party: Party | None, *, together: bool) -
         lines.append(_TEXT["all_as_adults"])
     if any(assumes_a_child_fare(product, party) for product in products):
         lines.append(_TEXT["child_ages_unknown"])
-    if party.size >= _A_GROUP and not all(product.per_group for product in products):
+    if party.size >= A_GROUP and not all(product.per_group for product in products):
         lines.append(_TEXT["no_discount"])
     return lines
 

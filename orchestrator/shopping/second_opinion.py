@@ -129,7 +129,8 @@ async def _buys(reading: Reading, inquirer: Inquirer) -> bool:
     message, request = inquirer.message, inquirer.request
     if reading.intent is Intent.PICK and not (_is_choosing(inquirer) or reading.remove):
         return message.says("conditions.to_buy") or message.says("conditions.buys")
-    if reading.intent is Intent.BOOK or reading.topic is Topic.AFTER_SALES or reading.pointers:
+    bought = reading.topic is Topic.AFTER_SALES and message.says("conditions.has_bought")
+    if reading.intent is Intent.BOOK or bought or reading.pointers:
         return False
     closes = message.says("conditions.closes") and not request.chosen
     if (
@@ -157,7 +158,8 @@ def _only_asks(reading: Reading, inquirer: Inquirer) -> bool:
 
 
 def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -> Reading:
-    values = reading.values.only((*kept, "booking_id"))
+    told = _WHO_AND_WHEN if reading.also_asks and topic is not Topic.AFTER_SALES else ()
+    values = reading.values.only((*kept, *told, "booking_id"))
     return Reading(
         Intent.SIDE_QUESTION,
         values,
@@ -245,6 +247,8 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     question = await inquirer.question()
     (topic, chance), meant, finding = inquirer.topic, question.meant, answer(question)
     if intent is Intent.SEARCH and reading.also_asks:  # both: the cards, and the answer
+        return meant.clear and not reading.values.places and message.says("conditions.a_part_of_it")
+    if intent is Intent.SEARCH and reading.values.places and not finding.answers:
         return False
     if intent in _SAYS_LITTLE and reading.also_asks:
         return not reading.corrects and not (reading.values.places or reading.values.product)

@@ -33,6 +33,8 @@ FAMILY = "vou pra Lisboa com meu marido e nossa filha de 7 anos, o que tem de bo
 TRANSFER = "quanto fica o transfer do aeroporto de Paris pra 4 pessoas?"
 SCHOONER = "escuna em Salvador | somos 2 adultos, ele de 4 e minha filha de 8. total?"
 CANCUN = "passeios em Cancún, 2 adultos e 2 crianças de 6 e 9 | o catamarã e o mergulho"
+COLOSSEUM = "roma | o segundo é reembolsável?"
+FOOD = "vinho no Porto | E em Lisboa, tem algo de comida?"
 PARIS = "roteiro em Paris pra 2 | louvre e torre"
 
 DIALOGUES = [
@@ -175,6 +177,32 @@ DIALOGUES = [
     ("oceanário | quanto fica pra nós dois no pix?", "sem nenhum desconto", "—"),
     ("oceanário | qto fica p 2 adulto e 1 menino de 12", "2 adultos e 1 criança", "Se me disser"),
     ("transfer do aeroporto de Nova York | e se o voo atrasar?", "voo", "Helicóptero"),
+    # The product that is meant
+    ("qual a diferença entre o ingresso do coliseu e a visita guiada?", "€ 29,00", "—"),
+    (f"{COLOSSEUM} | quero COMPRAR a visita guiada do coliseu", "rom-01", "rom-02"),
+    (f"{COLOSSEUM} | vou na guiada que da pra cancelar. 2 pessoas, link pfv", "rom-01", "Sinto"),
+    (f"{SCHOONER} | vou fica com a escuna mesmo, quero compra", "ssa-02", "outlets"),
+    (f"{FOOD} | Quero esse e o do Douro. Somos um casal, qual o total?", "€ 358,00", "—"),
+    (f"{FOOD} | quanto fica esse e o do Douro pra 2?", "€ 358,00", "—"),
+    ("Roma | o Vaticano e o guia particular com carro. Quanto sai para nós duas?", "404,00", "—"),
+    ("qnto fica o iate privativo em lisboa? é pra um pedido de casamento", "sob consulta", "—"),
+    ("tem guia em português em Tóquio? casal, 3 dias em outubro", "Não encontrei", "Idiomas"),
+    ("quanto custa o guia particular com carro em Tóquio?", "Roma", "—"),
+    ("Tem audiência com o Papa? Vou levar minha mãe de 82 anos a Roma", "Não encontrei", "não sei"),
+    ("Quero ver um jogo da NBA e um musical em Nova York", "NBA", "NBA e um musical"),
+    ("barco em salvador | tem almoço incluso? e a lancha sai quanto pra nois 4", "1.800", "—"),
+    ("disney paris | quanto fica pra 2? tem onibus pra leva?", "184,00", "Não encontrei"),
+    (
+        "tango e vinho em Buenos Aires | quanto fica os dois pra 4? | o tango começa qdo?",
+        "20h",
+        "Para 4",
+    ),
+    ("cadeirante em Roma | a visita guiada ao Coliseu é em português?", "piso irregular", "—"),
+    ("oceanário | adiciona esse | pode seguir assim | so o link msm", "lis-05", "não entendi"),
+    # The party that is meant
+    ("levar 25 funcionários pro Rio | city tour para os 25. Quanto fica?", "25 ×", "26"),
+    ("vaticano | quanto fica pra 22 pessoas?", "8%", "—"),
+    ("oceanário pra 12 adultos | não tem desconto acima de 10 pax? | total?", "12 ×", "10 ×"),
     # Searches
     (
         "quero um fotógrafo pro pedido de casamento na torre em Paris",

@@ -187,6 +187,8 @@ def _fits_the_words(draft: Draft, part: Part, slot: str) -> bool:
         return False  # perhaps two answers
     if named.isdisjoint(_SUBJECT_OF.values()) and not PEOPLE.keys().isdisjoint(words):
         return False  # perhaps still about the party
+    if part.act in (Act.BOTH_YES, Act.BOTH_NO) and draft.browsing:
+        return named >= {*_SUBJECT_OF.values()}  # "não comprei nada" may be about a tour
     if part.act not in _MEANINGS:
         return part.end - part.start <= _BARE and len(draft.parts) <= 2
     named &= set(_SUBJECT_OF.values())

@@ -14,6 +14,7 @@ WORDS = {name: frozenset(words.split()) for name, words in table("party")["words
 GRAMMAR = BREAKS.union(*WORDS.values())
 _ALWAYS_GROWN = ("speaker", "adult", "grown", "pair")
 _ADULT_AGE = 18
+_A_CROWD = 10
 _SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
 _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
 GAP = ";"  # stands for words that something else has taken
@@ -40,7 +41,7 @@ class Count:
     def __init__(self, words: Sequence[str]) -> None:
         text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
         text = text.replace("meia duzia de", "6").replace("uma duzia de", "12")
-        self._words = text.split()
+        self._words = text.replace("nossa senhora", f"{GAP} {GAP}").split()
         self._own_words = set(self._words) - GRAMMAR
         self._groups: list[_Group] = []
         self._total: int | None = None
@@ -247,9 +248,9 @@ class Count:
             tally[0] += size - young
             tally[1] += young
         if self._groups and all(group.kind not in ("speaker", "adult") for group in self._groups):
-            named[0] += not WORDS["goes_with"].isdisjoint(
-                self._words[: min(self._used, default=0)][-3:]
-            )
+            before = self._words[: min(self._used, default=0)][-3:]
+            # Whoever takes a crowd somewhere may only be its organiser.
+            named[0] += named[0] < _A_CROWD and not WORDS["goes_with"].isdisjoint(before)
             self.doubtful |= named[0] > 0
         adults = self._joined(stated[0], named[0], "adult")
         children = self._joined(stated[1], named[1], "child")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from orchestrator.catalog.words import split
 from orchestrator.understanding.parts import LIKELY, QUESTIONS, SURE, Act, Mark, Part
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import BREAKS, Hit, Message
 from orchestrator.understanding.rules.products_named import by_name, by_position, only_names
@@ -230,6 +231,9 @@ class _Editor:
         if counted := self._says(phrase, "that_many"):
             lists = (whole, self._focus, self._chosen, others)
             return next((each for each in lists if len(each) == int(counted.match[1] or 2)), ())
+        if adds and len(plain) <= 2 and word_set("that_one").intersection(plain[:1]):
+            this = self._focus or self._cards  # "quero esse e o do Douro"
+            return this if len(this) == 1 and plain[-1] not in THINGS else ()
         listed = whole if adds or self._says(phrase, "from_the_list") else self._seen
         return by_position(self._message.words[max(0, phrase.start - 1) : phrase.end], listed)
 
@@ -239,7 +243,10 @@ class _Editor:
         adds = _way_of(part) == "adds"
         listed = (self._focus if len(self._focus) == 1 else self._cards) if adds else self._chosen
         words = set(self._message.words[part.start : part.end]) - BREAKS
-        meant = (words <= KNOWN and not words & THINGS) or words & word_set("that_one")
+        somebody = not adds and not PEOPLE.keys().isdisjoint(words - {"eu", "mim"})
+        somebody &= not self._message.within(part.start, part.end, "edits.removes")  # "tira ela"
+        plain = words <= KNOWN and not words & THINGS and not somebody
+        meant = plain or words & word_set("that_one")
         sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY and not self._message.says("edits.keeps")
         return {listed[0].id: adds} if meant and sure and len(listed) == 1 else {}
 

@@ -5,7 +5,7 @@ from itertools import count, takewhile
 from rapidfuzz.distance import OSA
 
 from orchestrator.catalog.words import Role, split, stem, vocabulary
-from orchestrator.understanding.parts import Act, Mark
+from orchestrator.understanding.parts import Act, Mark, Marked
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message, Span
 from orchestrator.understanding.rules.places import listed_names
@@ -23,7 +23,7 @@ def read_product(draft: Draft) -> None:
     """Runs after the places, whose names a mark may have run into."""
     message = draft.message
     marks = (each for each in draft.marks if each.mark is Mark.PRODUCT)
-    spans = [_untaken(message, each.start, each.end) for each in marks]
+    spans = [_untaken(message, *span) for each in marks for span in _listed(message, each)]
     names: list[str] = []
     for span in (spans or _unmarked(draft)[:1])[:_MOST]:
         words = message.words[span.start : span.end]
@@ -56,6 +56,14 @@ def read_corrected_product(draft: Draft) -> None:
             draft.give("product", message.typed(hit.end, end)[:_LONGEST])
             draft.corrects = True
             message.take(hit.start, end)
+
+
+def _listed(message: Message, marked: Marked) -> list[Span]:
+    """One mark may hold two things: "um jogo da NBA e um musical"."""
+    for at in range(marked.start + 1, marked.end - 2):
+        if message.words[at] == "e" and message.words[at + 1] in ("um", "uma"):
+            return [Span(marked.start, at), Span(at + 2, marked.end)]
+    return [Span(marked.start, marked.end)]
 
 
 def _only_qualifies(words: list[str]) -> bool:

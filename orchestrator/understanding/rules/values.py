@@ -63,6 +63,8 @@ def read_values(draft: Draft, places: Places) -> None:
         named = "company" in draft.values.keys() - draft.unsure and "agencia" in draft.message.words
         if asked or named or "cnpj" in draft.values:
             draft.give("account_type", AccountType.AGENCY, sure=named or "cnpj" in draft.values)
+    if {"company", "cnpj"} <= draft.values.keys() and "account_type" in draft.values:
+        draft.give("account_type", AccountType.AGENCY)  # a firm may say that it is no agency
     if draft.message.is_cut:
         draft.unsure |= draft.values.keys() - _IDENTIFIERS
     _note_what_is_called_wrong(draft)

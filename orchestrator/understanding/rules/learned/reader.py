@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pycrfsuite import ItemSequence, Tagger
 
-from orchestrator.understanding.parts import ASIDES, REQUESTS, Act, Mark, Marked, Part
+from orchestrator.understanding.parts import ANSWERS, ASIDES, REQUESTS, Act, Mark, Marked, Part
 from orchestrator.understanding.rules.learned.features import Context, Features, context_of
 from orchestrator.understanding.rules.learned.purposes import (
     Classifier,
@@ -127,12 +127,16 @@ class LearnedReader:
             if words[at] not in ",.?" and at not in inside
             if words[at - 1] in ",.?" or ("staff" in subjects and words[at] in ("para", "sobre"))
         ]
-        for at in cuts[-_MOST_TRIES:] if chance < 0.9 or part.act in _LIGHT else ():
+        if chance >= 0.9 and part.act not in _LIGHT:
+            cuts = [at for at in cuts if words[at - 1] == "."]
+        for at in cuts[-_MOST_TRIES:]:
             spans = (part.start, at), (at, part.end)
             halves = [self._part(features, *span, marks) for span in spans]
             together = prod(half.chance(half.act) for half in halves)
             # However clear a complaint is, it must not swallow the request that follows it.
             hidden = together > 0.85 and part.act in _LIGHT and halves[1].act in _WEIGHTY
+            # Nor may anything swallow a whole sentence that answers.
+            hidden |= together > 0.9 and words[at - 1] == "." and halves[0].act in ANSWERS
             if (hidden or chance < min(together, 0.9)) and halves[0].act is not halves[1].act:
                 best, chance = halves, together
         return best
