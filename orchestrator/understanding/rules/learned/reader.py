@@ -10,7 +10,8 @@ from pathlib import Path
 
 from pycrfsuite import ItemSequence, Tagger
 
-from orchestrator.understanding.parts import ANSWERS, ASIDES, REQUESTS, Act, Mark, Marked, Part
+from orchestrator.understanding.parts import ASIDES, REQUESTS, Act, Mark, Marked, Part
+from orchestrator.understanding.rules.answers import ANSWERS
 from orchestrator.understanding.rules.learned.features import Context, Features, context_of
 from orchestrator.understanding.rules.learned.purposes import (
     Classifier,
