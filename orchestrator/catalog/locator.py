@@ -72,6 +72,8 @@ class Locator:
                 led and (is_a_place or name in known.towns)
             ):
                 return None
+            if name in known.named and f" {name} " not in text:
+                return None  # given in a message of its own, as where to go
             if is_a_place and f" {name} " in text:
                 places.append(name)
         return places if request else None

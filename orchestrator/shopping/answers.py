@@ -64,6 +64,7 @@ class Question:
     places: Sequence[str] = ()  # the shop's destinations that it names
     round_trip: bool = False
     in_reais: bool = False
+    beyond_the_data: bool = False  # a make or a name, which no column holds
     about_inclusion: bool = False  # it has a word such as "incluso"
 
     @property
@@ -225,6 +226,8 @@ def _from_products(question: Question) -> Finding:
 def _said(product: Product, question: Question) -> list[str]:
     topic, items = question.topic, question.items
     further = [t for t, chance in question.chances.items() if chance >= _ALSO and t != topic]
+    if question.beyond_the_data:
+        return []
     if question.counted:
         return [
             each for each in facts.mentioning(product, question.counted) if _FIGURE.search(each)

@@ -104,11 +104,10 @@ def _ages(message: Message) -> Iterator[Condition]:
     ages = [age for age in ages if age < _ADULT]
     for hit in message.find("conditions.any_age"):
         before, after = _before(message, hit.start), _after(message, hit.end)
-        drinks = re.search(r" (gente|que|quem|se|el[ea]|ninguem) $", before)
         another = after.startswith(" e ") or re.search(r" e (uma?|1|o|a) $| e $", before)
         if ages and not (another and not re.match(r" (de|tem|com) ", after)):
             continue  # "bebê de 2 anos"
-        if not (drinks and message.word(hit.start) == "bebe"):
+        if not ("bebê" not in message.text.lower() and message.says("conditions.a_drinker")):
             message.take(hit.start, hit.end)
             ages += [0] * (_is_wanted(message, hit.start) and not before.endswith(" sem "))
     if ages:
@@ -239,10 +238,13 @@ def _order(message: Message) -> Iterator[Condition]:
 
 def _day_part(message: Message) -> Iterator[Condition]:
     wanted, refused = list[str](), list[str]()
+    dusk = message.says("conditions.dusk")
     for part in traits.DAY_PARTS:
         for hit in message.take_all(f"conditions.{part}"):
             if not _is_aside(message, hit):
                 (refused if _is_ruled_out(message, hit) else wanted).append(part)
+    if dusk and "afternoon" in wanted:  # 18h counts as night
+        wanted.append("night")
     if refused and not wanted:
         wanted = [part for part in traits.DAY_PARTS if part not in refused]
     if wanted:

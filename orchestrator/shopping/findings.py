@@ -40,7 +40,12 @@ _TERMS_OF_SALE = (
 
 async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -> Reading:
     if reading.intent is Intent.BOOK:
-        return replace(reading, finding=to_buy(await inquirer.question()))
+        finding = to_buy(await inquirer.question())
+        links = (
+            finding.about[1:] and "link" in inquirer.message.words and links_to_buy(finding.about)
+        )
+        lines = (*finding.lines, *(links.lines if links else ()))
+        return replace(reading, finding=replace(finding, lines=lines))
     only_asks = reading.intent in ASKING
     if not (only_asks or reading.also_asks) or reading.topic in ABOUT_TRIP:
         return reading

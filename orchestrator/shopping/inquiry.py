@@ -65,6 +65,7 @@ class Inquirer:
         self._asking = message_of(tidy(reading.asked), ()) if apart else message
         self._question: Question | None = None
         self._edits = Reading()
+        self._is_one_of_several = False
 
     def each_question(self) -> list["Inquirer"]:
         """One for each, where a message asks several things. A model gives one answer for all."""
@@ -79,6 +80,7 @@ class Inquirer:
         parts = [Inquirer(self.shop, self.request, each, self.message) for each in readings]
         for part in parts:
             part.note_the_edits(self._edits)
+            part._is_one_of_several = True
         return parts
 
     @property
@@ -149,7 +151,8 @@ class Inquirer:
 
     async def all_named(self) -> tuple[Product, ...]:
         """The products of a request, if it names each as one that the customer knows of."""
-        if self.message.says("conditions.any_one"):
+        wish = message_of(tidy(self.request.text.replace(self.asked, "")), ())
+        if wish.says("conditions.any_one"):
             return ()
         marked = (self._reading.values.product or "").split(AND_ALSO)
         meant = await self._meant(())
@@ -204,7 +207,7 @@ class Inquirer:
         elif (
             not meant.named
             or (self._reading.intent is Intent.SEARCH and max(chances.values(), default=0) < LIKELY)
-            or self._items(meant)
+            or (self._items(meant) and not message.says("conditions.only_that"))
             or message.says("conditions.asks_anew")
             or message.says("conditions.picks_it")
         ):
@@ -253,6 +256,8 @@ class Inquirer:
             self.__dict__.pop("entries", None)
         if meant.keys and self._asking.says("conditions.what_is") and not self._items(meant):
             self.chances = {"about": 1.0} if self.topic[0] == "other" else self.chances
+        if meant.named and self._asking.says("conditions.cancelling"):
+            self.chances = {"cancellation": 1.0}  # its own rule outranks the shop's on rain
         party = self._reading.party or known_party(request)
         how_many = self._asking.find("conditions.how_many", taken_too=True)
         states_the_party = bool(self._reading.party and party.adults and self._counts_people)
@@ -286,6 +291,7 @@ class Inquirer:
             places=self.shop.catalog.places_in(split(self._asking.text)),
             round_trip=message.says("conditions.round_trip"),
             in_reais=message.says("conditions.in_reais"),
+            beyond_the_data=self._asking.says("conditions.beyond_the_data"),
             about_inclusion=self._asking.says("conditions.inclusion"),
         )
 
@@ -297,7 +303,8 @@ class Inquirer:
         )
         trip = Slots(destination=first, extra_destinations=tuple(others))
         seen = {product.id for product in self.request.shown}
-        return [each for each in products if each.id not in seen and not _is_in(each, trip)]
+        new = (p for p in products if p.id not in seen and not _is_in(p, trip))
+        return [p for p in new if fold(p.destination.split(",")[0]) not in fold(p.name)]
 
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
         request, words, pointers = self.request, self.message.words, self._reading.pointers
@@ -312,7 +319,11 @@ class Inquirer:
             others = [each for each in others if is_on_the_way(each, request.known)]
         if self._reading.values.places:  # a guide in Rome is no answer about Tokyo
             others = [each for each in others if _is_in(each, self._reading.values)]
-        return mentions(words, request, others, asked)
+        meant = mentions(words, request, others, asked)
+        if self._is_one_of_several and len(meant.products) > 1:
+            own = mentions(self._asking.words, request, meant.products, asked)
+            return own if own.named and {*own.products} < {*meant.products} else meant
+        return meant
 
     def _without(self, keys: frozenset[str]) -> list[str]:
         words, kept, at = self._asking.words, list[str](), 0

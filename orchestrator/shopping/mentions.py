@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.catalog.meanings import meanings, root
+from orchestrator.catalog.places import gazetteer
 from orchestrator.catalog.spelling import Speller, mend
 from orchestrator.catalog.words import Role, split, stem, vocabulary
 from orchestrator.text import fold
@@ -26,7 +27,7 @@ _COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula voo"
 _NAME_NOTHING = ("motorista", "grupo", "sao")
 _AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
 _THIS_AND = re.compile(
-    r"\b(ess[ea] (ai |aqui |mesm[oa] )?(e|mais) (o|a)|(e|mais) ess[ea]( [,.?]|$))"
+    r"\b(ess[ea] (ai |aqui |mesm[oa] )?(e|mais) (o|a)|(e|mais) ess[ea]( [,.?]|$)|total d[oa]s 2)"
 )
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
 _BUYING = frozenset(("compra", "comprar", "compro", "reserva"))
@@ -91,12 +92,13 @@ def _adds_to_it(words: Sequence[str]) -> bool:
 
 def _what_may_name(words: Sequence[str], pool: Sequence[Product]) -> list[str]:
     """Not the "guia" of "sem guia", nor the verb of "quero compra"."""
+    kept = [w for before, w in pairwise(("", *words)) if before != "sem" or w not in _ARTICLES]
     return [
         ","
         if (before in _WANTING and word in _BUYING)
         or (before == "sem" and not any(f"sem {word}" in fold(each.name) for each in pool))
         else word
-        for before, word in pairwise(("", *words))
+        for before, word in pairwise(("", *kept))
     ]
 
 
@@ -181,7 +183,8 @@ def _in_a_name(words: Sequence[str], pool: Sequence[Product]) -> set[int]:
 def _strength(word: _Word, product: Product) -> float:
     own = _strengths(product.name, product.type, product.facts.tags, product.destination)
     evoked = max((own.get(key, 0) for key in word.evokes), default=0)
-    related = min(own.get(root(word.key), 0), 0.8)
+    is_a_place = word.key in gazetteer().named  # Orlando does not come from "orla"
+    related = 0 if is_a_place else min(own.get(root(word.key), 0), 0.8)
     return own.get(word.key) or max(related, 0.55 * (evoked >= 0.8))
 
 
@@ -208,6 +211,7 @@ def _by_name(
     listing = not _LISTING.isdisjoint(words)
     for _ in range(MOST_COMPARED if listing else 1):
         scores = {}
+        here = {each.destination for each in pool if each.id in near or each in found}
         for product in (each for each in pool if each not in found):
             hits = {word: strength for word in left if (strength := _strength(word, product))}
             best = max((s for word, s in hits.items() if word.stands_out), default=0)
@@ -218,6 +222,9 @@ def _by_name(
             if used.issuperset(word.key for word in hits):
                 continue
             own_words = sum(s for word, s in hits.items() if word.key not in used)
+            afar = here and product.destination not in here
+            if afar and sum(hits.values()) < 2 and not any(word.proper for word in hits):
+                continue  # an everyday word names no tour in another city
             if best >= enough or own_words >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
         scores = _without_strays(scores, left, near)

@@ -44,6 +44,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         or message.says("conditions.the_whatsapp_link")
     ):
         return _as_a_question(reading, Topic.AFTER_SALES)
+    if await _asks_a_fact(reading, inquirer):
+        return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
     goes_on = inquirer.request.has_a_problem and intent is Intent.SIDE_QUESTION
@@ -95,6 +97,18 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if says_little and not names_somebody and await inquirer.describes_a_product():
         return _as_a_search(reading)
     return reading
+
+
+async def _asks_a_fact(reading: Reading, inquirer: Inquirer) -> bool:
+    """With no question mark, as people type: "horários da lancha", "o que levar na trilha"."""
+    message = inquirer.message
+    doubted = reading.intent is Intent.SEARCH or reading.topic is Topic.AFTER_SALES
+    if reading.pointers or not doubted or message.says("conditions.has_bought"):
+        return False
+    if not message.says("conditions.a_fact_of_it"):
+        return False
+    meant = (await inquirer.question()).meant
+    return meant.named and meant.clear
 
 
 def _is_an_opening(inquirer: Inquirer) -> bool:
@@ -182,6 +196,18 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     finding, (topic, chance) = answer(question), inquirer.topic
     placed = inquirer.shop.catalog.places_in(split(inquirer.request.text))
     several = len(question.meant.products) > 1 or bool(placed) or not question.meant.products
+    by_price = Aspect.ORDER in aspects and message.says("conditions.the_most") and several
+    if by_price and not question.meant.keys and finding.basis not in (Basis.FACTS, Basis.FAQ):
+        return _as_a_search(reading, Intent.NARROW)
+    if message.says("trip.and_in") and placed and not question.meant.named:
+        there = {
+            place
+            for each in question.meant.products
+            for place in placed
+            if place in each.destination
+        }
+        if question.meant.products and not there:  # "e no Atacama, mesmo valor?"
+            return replace(_as_a_search(reading), follows_on=True)
     if (
         aspects
         and (topic in _NARROWED_BY or chance < _SURE_TOPIC)
@@ -207,7 +233,8 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     if placed and finding.basis is Basis.WHICH_PRODUCT and not question.meant.products:
         return _as_a_search(reading)  # "Jalapão, quanto custa?": the cards say
     another = {each.id for each in question.meant.products}.isdisjoint(inquirer.request.focus)
-    if unanswered and chance < 0.5 and question.meant.keys and another and not question.items:
+    only_names = question.meant.keys and not (question.items or question.counted)
+    if unanswered and chance < 0.5 and only_names and another:
         return _as_a_search(reading)  # "tem trilha?" asks nothing about the trail
     bare = _is_an_opening(inquirer) and "?" not in message.words
     bare = bare and not message.says("conditions.asking")  # "a cidade que o vulcão destruiu"

@@ -22,7 +22,7 @@ _NO_PEOPLE = re.compile(
 )
 _SUPPOSED = re.compile(r" se (?:for|formos|forem) (?:so |em |para )?([1-9]\d?) [,.?]")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
-_AFTER_AN_AGE = ("anos", "ano", "aninhos", "e", ",", ".", "?")
+_AFTER_AN_AGE = ("anos", "ano", "aninhos", "paga", "pode", "entra", "e", ",", ".", "?")
 
 
 def known_party(request: Understand) -> Party:
@@ -48,7 +48,8 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
         aged = replace(known, ages=(int(pair[1]), int(pair[2])))
         return replace(reading, party=aged, values=reading.values.without(slots_in(Group.PARTY)))
     party, values = _party_said(message, request, reading), reading.values
-    if party and party.children and values.adults and values.children is None and reading.corrects:
+    keeps_them = reading.corrects or message.says("conditions.and_the_child")
+    if party and party.children and values.adults and values.children is None and keeps_them:
         values = replace(values, children=party.children)  # perhaps only a question named them
     return replace(reading, party=party, values=values)
 
@@ -87,6 +88,8 @@ def _counted(message: Message) -> Party | None:
     words = _NO_PEOPLE.sub("", " ".join(message.words)).split()
     if supposed := _SUPPOSED.search(message.whole):
         return Party(int(supposed[1]), split=False)
+    if message.says("conditions.the_child_and_i"):
+        return Party(1, 1)
     if PEOPLE.keys().isdisjoint(words) and not message.says("conditions.how_many_go"):
         return None
     count = Count(words)

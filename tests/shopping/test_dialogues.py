@@ -35,6 +35,9 @@ SCHOONER = "escuna em Salvador | somos 2 adultos, ele de 4 e minha filha de 8. t
 CANCUN = "passeios em Cancún, 2 adultos e 2 crianças de 6 e 9 | o catamarã e o mergulho"
 COLOSSEUM = "roma | o segundo é reembolsável?"
 FOOD = "vinho no Porto | E em Lisboa, tem algo de comida?"
+BOAT = "lancha em salvador? somos 10 | e pra nós 10 fica quanto?"
+DISNEY = "Quero ingresso da Disney | a de orlando"
+TUSCANY = "roteiro em Roma e Florença | Quero o Coliseu com guia e a Uffizi"
 PARIS = "roteiro em Paris pra 2 | louvre e torre"
 
 DIALOGUES = [
@@ -199,11 +202,37 @@ DIALOGUES = [
     ),
     ("cadeirante em Roma | a visita guiada ao Coliseu é em português?", "piso irregular", "—"),
     ("oceanário | adiciona esse | pode seguir assim | so o link msm", "lis-05", "não entendi"),
+    (f"{BOAT} | vixe, duas lanchas? e a escuna sai quanto pra gente?", "1.650,00", "5.250"),
+    (f"{BOAT} | e a escuna, sai quanto? | não, só a escuna, sem a lancha", "Escuna", "5.250"),
+    (f"{DISNEY} | somos 2 adultos, quero a universal também. quanto dá tudo?", "616,00", "—"),
+    (
+        f"{DISNEY} | quanto é a universal pra 2? | e o magic kingdom? o total dos dois",
+        "616,00",
+        "—",
+    ),
+    ("Lisboa | Em quais dias sai a de Fátima? O almoço está incluído?", "Terça", "Rio de Janeiro"),
+    ("Paris | a torre eiffel pode cancelar se chover?", "Não reembolsável", "—"),
+    ("horarios da escuna de salvador", "9h", "Sinto"),
+    ("oq levar pro dia de neve em valle nevado", "levar", "Encontrei"),
+    ("qual o nome do guia do city tour do Pelourinho?", "não traz", "Preço"),
+    (f"{PARIS} | cadê o link pra comprar?", "Para comprar", "—"),
+    (f"{TUSCANY} | troca a Uffizi pelas vinícolas do Chianti", "Chianti com", "observações"),
     # The party that is meant
+    ("harry potter com minha filha | ela tem 11 anos, quanto fica nós duas?", "208,00", "317"),
+    ("harry potter | total? | somos só eu e ela. 1 adulto e 1 criança", "208,00", "317"),
+    ("louvre | meu filho de 15 paga? | quero 2 adultos e ele. manda o link", "1 criança", "—"),
     ("levar 25 funcionários pro Rio | city tour para os 25. Quanto fica?", "25 ×", "26"),
     ("vaticano | quanto fica pra 22 pessoas?", "8%", "—"),
     ("oceanário pra 12 adultos | não tem desconto acima de 10 pax? | total?", "12 ×", "10 ×"),
     # Searches
+    ("ver neve com minha filha | queria bariloche, tem?", "Não encontrei", "Atenção ao local"),
+    ("neve | não quero santiago, tem alguém que possa me ajudar?", "Claro", "Santiago"),
+    ("vcs tem passagem aerea pra orlando?", "especialista", "Helicóptero"),
+    ("Orlando | que helicoptero? quero passagem de aviao", "especialista", "helicoptero"),
+    ("minha esposa só bebe vinho branco, queria uma vinícola", "Encontrei", "idade mínima."),
+    ("veleiro em Lisboa no fim da tarde", "LIS-04", "não confirma"),
+    ("qual o produto mais caro da loja", "maior preço", "—"),
+    ("passeios em Lisboa até 50 euros | e em Roma, mesmo valor?", "ROM-", "Lisboa"),
     (
         "quero um fotógrafo pro pedido de casamento na torre em Paris",
         "Não encontrei",

@@ -50,7 +50,7 @@ class CaseBuilder:
         values = slots.known() | {
             "record_type": self._record_type,
             "key": envelope.key,
-            "subject": _problem_subject(slots) if envelope.problem else subject(slots),
+            "subject": subject(envelope),
             "summary": summary.summarise(envelope),
             "case_reason": None if envelope.problem else "quote",
             "origin": "chat",
@@ -111,7 +111,11 @@ def _problem_subject(slots: Slots) -> str:
     )
 
 
-def subject(slots: Slots) -> str:
+def subject(envelope: Envelope) -> str:
+    return (_problem_subject if envelope.problem else _quote_subject)(envelope.slots)
+
+
+def _quote_subject(slots: Slots) -> str:
     parts = (
         _TEXTS["subject"],
         # Short enough that the count and the month always fit.

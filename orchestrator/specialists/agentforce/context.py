@@ -14,7 +14,7 @@ _TEXTS = summary.TEXTS["context"]
 def context_message(envelope: Envelope, brand: str, case_variable: str) -> str:
     slots = envelope.slots
     case = [
-        *summary.line("case", subject(slots)),
+        *summary.line("case", subject(envelope)),
         *summary.trip_lines(slots),
         *summary.request_lines(envelope),
     ]

@@ -131,9 +131,8 @@ def read_destination(draft: Draft, places: Places) -> None:
     for marked in (named := draft.marked(Mark.PLACE, Mark.OLD)):
         left = marked is not named[-1] and message.before(marked.start, "destination.left_behind")
         home, listed = message.before(marked.start, "trip.origin"), message.word(marked.end) == "e"
-        if (left and not listed) or (
-            home and not message.before(marked.start, "trip.leaving_from")
-        ):
+        home = home if not message.before(marked.start, "trip.leaving_from") else None
+        if (left and not listed) or home or message.before(marked.start, "destination.unwanted"):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []
     marks = draft.marked(Mark.PLACE, Mark.EXTRA)

@@ -100,4 +100,6 @@ def _unmarked(draft: Draft) -> list[Span]:
         wanted = not at or message.before(at, "trip.wanting_one")
         spans += [Span(at, at + size)] if sense.role is Role.KIND and wanted else []
     parts = [(span, draft.part_at(span.start)) for span in spans if message.is_free(span.start)]
-    return [span for span, part in parts if part and part.act in (Act.SEARCH, Act.ADD)]
+    sought = [span for span, part in parts if part and part.act in (Act.SEARCH, Act.ADD)]
+    # "Que helicóptero?" only echoes what Trip said.
+    return [s for s in sought if (message.word(s.start - 1), message.word(s.end)) != ("que", "?")]
