@@ -1,5 +1,6 @@
 """What a message asks of the search: the product, the conditions that it sets or lifts."""
 
+import re
 from dataclasses import replace
 
 from orchestrator.catalog.meanings import meanings
@@ -17,6 +18,8 @@ _OF_THE_TRIP = (Aspect.DAY_PART, Aspect.WEEKDAY, Aspect.DURATION)
 # With cards on screen, a condition in any of these narrows the search.
 _MAY_NARROW = (Intent.MORE, Intent.NOTE, Intent.INFORM, Intent.REMARK, Intent.UNKNOWN, Intent.NO)
 _LONGEST = 300
+# A boat is hired with its crew, but a tour by jeep is no car hire.
+_TO_RENT = re.compile(r"(?i)\balugar (uma? )?(?=carro|moto\b)")
 
 
 def with_what_is_wanted(reading: Reading, request: Understand, message: Message) -> Reading:
@@ -131,7 +134,7 @@ def _terms(product: str | None, message: Message) -> str | None:
     """The product's words, less those that a condition took."""
     taken = {word for at, word in enumerate(message.words) if not message.is_free(at)}
     terms = []
-    for each in (product or "").split(AND_ALSO):
+    for each in _TO_RENT.sub("aluguel de ", product or "").split(AND_ALSO):
         own = message_of(tidy(each), ())
         kept = [at for at, word in enumerate(own.words) if word not in taken or word in FILLER]
         if any(own.words[at].isalpha() and own.words[at] not in FILLER | VAGUE for at in kept):
