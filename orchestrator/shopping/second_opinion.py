@@ -44,6 +44,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         or message.says("conditions.the_whatsapp_link")
     ):
         return _as_a_question(reading, Topic.AFTER_SALES)
+    if message.says("conditions.same_there") and not reading.pointers and inquirer.request.query:
+        return replace(_as_a_search(reading), follows_on=True)
     if await _asks_a_fact(reading, inquirer):
         return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
@@ -199,15 +201,6 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     by_price = Aspect.ORDER in aspects and message.says("conditions.the_most") and several
     if by_price and not question.meant.keys and finding.basis not in (Basis.FACTS, Basis.FAQ):
         return _as_a_search(reading, Intent.NARROW)
-    if message.says("trip.and_in") and placed and not question.meant.named:
-        there = {
-            place
-            for each in question.meant.products
-            for place in placed
-            if place in each.destination
-        }
-        if question.meant.products and not there:  # "e no Atacama, mesmo valor?"
-            return replace(_as_a_search(reading), follows_on=True)
     if (
         aspects
         and (topic in _NARROWED_BY or chance < _SURE_TOPIC)

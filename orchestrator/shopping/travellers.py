@@ -105,6 +105,8 @@ def _counted(message: Message) -> Party | None:
         and not {"eu", "mim", "somos", "com", "nos", "adulto", "adultos"}.intersection(words)
     ):
         return None  # somebody is spoken of, which is not to say who goes
+    if adults == 1 and "gente" in words and {"eu", "adulto", "adulta"}.isdisjoint(words):
+        return None  # "a gente vai com um bebê" does not say how many adults
     if size or (count.doubtful and not (children or count.explicit)):
         return Party(total - (children or 0), children or 0, split=bool(children))
     return Party(adults or 0, children or 0)

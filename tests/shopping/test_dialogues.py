@@ -218,6 +218,7 @@ DIALOGUES = [
     (f"{PARIS} | cadê o link pra comprar?", "Para comprar", "—"),
     (f"{TUSCANY} | troca a Uffizi pelas vinícolas do Chianti", "Chianti com", "observações"),
     # The party that is meant
+    ("escuna salvador | a gente vai com um bebê de 1 ano | quero reservar", "ssa-02", "1 adulto"),
     ("harry potter com minha filha | ela tem 11 anos, quanto fica nós duas?", "208,00", "317"),
     ("harry potter | total? | somos só eu e ela. 1 adulto e 1 criança", "208,00", "317"),
     ("louvre | meu filho de 15 paga? | quero 2 adultos e ele. manda o link", "1 criança", "—"),

@@ -33,6 +33,7 @@ def read_product(draft: Draft) -> None:
             listed
             and not message.before(span.start, "trip.not_that")
             and not all(map(_is_vague, words))
+            and not _is_a_mood(message, span)
         ):
             typed = message.typed(*span)[:_LONGEST]
             if draft.known.product and _only_qualifies(words):  # "quero exclusiva"
@@ -68,6 +69,13 @@ def _listed(message: Message, marked: Marked) -> list[Span]:
 
 def _only_qualifies(words: list[str]) -> bool:
     return len(words) == 1 and words[0].startswith(("exclusiv", "privativ", "privad", "particular"))
+
+
+def _is_a_mood(message: Message, span: Span) -> bool:
+    """No shop lacks "algo romântico"."""
+    senses = vocabulary().senses(message.words[span.start : span.end])
+    led = message.word(span.start - 1) in ("algo", "coisa")
+    return led and all(sense.role is Role.SOFT for sense in senses)
 
 
 def _is_vague(word: str) -> bool:
