@@ -40,6 +40,11 @@ _ABOUT_THE_SHOP = (
 )
 
 
+def _would_rather_use_whatsapp(request: Understand, message: Message) -> bool:
+    identifying = Ask.EMAIL in request.asks and not message.identifiers
+    return identifying and message.says("conditions.wants_whatsapp")
+
+
 class Adviser:
     def __init__(self, reader: Understander, shop: Shop) -> None:
         self._reader = reader
@@ -51,6 +56,8 @@ class Adviser:
         browsing = OPEN_ASKS.issuperset(request.asks)
         reading = await self._reader.understand(as_heard(request) if browsing else request, today)
         message = message_of(tidy(request.text), request.asks)
+        if _would_rather_use_whatsapp(request, message):
+            return Reading(Intent.REFUSE, model_called=reading.model_called)
         only_asks = browsing and reading.intent is Intent.SIDE_QUESTION and not reading.pointers
         if only_asks and (search := self._as_a_search(request, message, today)):
             return search

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from orchestrator.catalog import SiteUnavailable
+from orchestrator.catalog.places import gazetteer, spelling
 from orchestrator.shopping.answers import (
     answer,
     from_the_faq,
@@ -20,6 +21,7 @@ from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.travellers import known_party
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.places import listed_names
 from states.effects import Understand
 from states.findings import Basis, Finding
 from states.reading import Intent, Reading
@@ -90,8 +92,7 @@ def plainly_asked_for(
     shop: Shop, request: Understand, reading: Reading, message: Message
 ) -> Finding | None:
     """The shop's destinations; or, in the middle of a hand-off, the link to buy alone."""
-    places = () if reading.values.places else shop.catalog.destinations
-    if places and message.says("conditions.destinations"):
+    if message.says("conditions.destinations") and (places := _places_asked_for(shop, message)):
         return where_we_sell(places)
     if OPEN_ASKS.issuperset(request.asks):
         return None
@@ -101,3 +102,14 @@ def plainly_asked_for(
         return None
     in_view = [product for product in request.shown if product.id in request.focus]
     return links_to_buy(request.chosen or in_view or request.shown[: request.on_screen == 1])
+
+
+def _places_asked_for(shop: Shop, message: Message) -> list[str]:
+    """Those of the shop's destinations that lie in the region named, if any is."""
+    named = (span for span, kind in listed_names(message.plain) if kind == "place")
+    regions = {gazetteer().key(" ".join(message.plain[slice(*span)])) for span in named}
+    return [
+        place
+        for place in shop.catalog.destinations
+        if not regions or regions & gazetteer().covering(place) - {gazetteer().key(spelling(place))}
+    ]

@@ -37,7 +37,7 @@ _MOST_ENTRIES = 3
 _MOST_QUESTIONS = 3
 _QUESTION = re.compile(
     r"(?i)[^?.!]{1,200}\?"
-    r"|(?<=\?) (?:e )?(?:[oa] [^?.!]{1,60} )?(?:qua[ln]|que hora|onde|tem )[^?.!]{1,200}$"
+    r"|(?<=\?) (?:e )?(?:[oa] [^?.!]{1,60} )?(?:qua[ln]|que hora|onde|tem |precisa )[^?.!]{1,200}$"
 )
 _ASKS = r"(?:qua(?:l|is|nto)|que (?:dias?|horas?)|(?:de )?onde|o que)\b"
 _TWO_IN_ONE = re.compile(rf"(?i)(\b{_ASKS}[^?.!]{{5,200}}?) e (?=(?:sai )?{_ASKS})")
@@ -320,10 +320,18 @@ class Inquirer:
         if self._reading.values.places:  # a guide in Rome is no answer about Tokyo
             others = [each for each in others if _is_in(each, self._reading.values)]
         meant = mentions(words, request, others, asked)
+        if len(meant.keys) == 1 and self._names_another_place(meant.products):
+            return Mentions()  # "hotel em Orlando" is not Lisbon's transfer to the hotel
         if self._is_one_of_several and len(meant.products) > 1:
             own = mentions(self._asking.words, request, meant.products, asked)
             return own if own.named and {*own.products} < {*meant.products} else meant
         return meant
+
+    def _names_another_place(self, products: Sequence[Product]) -> bool:
+        places = self.shop.catalog.places_in(split(self.message.text))
+        trip = Slots(destination=next(iter(places), ""), extra_destinations=places[1:])
+        seen = {product.id for product in self.request.shown}
+        return bool(places) and not any(p.id in seen or _is_in(p, trip) for p in products)
 
     def _without(self, keys: frozenset[str]) -> list[str]:
         words, kept, at = self._asking.words, list[str](), 0

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from orchestrator.catalog.meanings import meanings
 from orchestrator.shopping.conditions import read_conditions, read_lifted
@@ -35,6 +36,9 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
             if c.aspect is Aspect.PRICE and reading.intent is not Intent.INFORM
         ]
         conditions = list(revised(limits, told))
+    ages = request.party.ages if request.party else ()
+    if ages and not conditions and message.says("conditions.with_the_child"):
+        conditions = [Condition(Aspect.AGE, amount=Decimal(min(ages)))]
     conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
     if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:

@@ -50,6 +50,9 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
+    quoted = message.says("conditions.the_proposal") and not message.says("conditions.has_bought")
+    if reading.topic is Topic.AFTER_SALES and quoted and not reading.pointers:
+        return Reading(Intent.PERSON)  # an earlier proposal is no purchase, and only sales has it
     goes_on = inquirer.request.has_a_problem and intent is Intent.SIDE_QUESTION
     if goes_on and not reading.pointers and inquirer.topic[0] in _BEFORE_BUYING:
         return _as_a_question(reading, Topic.AFTER_SALES)

@@ -48,17 +48,25 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
         aged = replace(known, ages=(int(pair[1]), int(pair[2])))
         return replace(reading, party=aged, values=reading.values.without(slots_in(Group.PARTY)))
     party, values = _party_said(message, request, reading), reading.values
+    if _are_all_adults(message, known, values):
+        return replace(reading, party=Party(known.size, 0), values=replace(values, children=0))
     keeps_them = reading.corrects or message.says("conditions.and_the_child")
     if party and party.children and values.adults and values.children is None and keeps_them:
         values = replace(values, children=party.children)  # perhaps only a question named them
     return replace(reading, party=party, values=values)
 
 
+def _are_all_adults(message: Message, known: Party, values: Slots) -> bool:
+    """After "1 adulto e 1 criança", "somos 2 adultos" counts the same two again."""
+    same = values.adults == known.size and values.children is None
+    return same and known.children > 0 and not known.ages and "somos" in message.words
+
+
 def _party_said(message: Message, request: Understand, reading: Reading) -> Party | None:
     """The whole party, if this message says anything of it."""
     values, corrects = reading.values, reading.corrects
     known, ages = known_party(request), _ages(message)
-    said = _counted(message)
+    said = _counted(message, known)
     if reading.intent is Intent.PERSON and said and not (said.split and said.size > 1):
         said = None  # "uma pessoa" is who answers, not who travels
     given = values.adults is not None or values.children is not None or values.party_size
@@ -84,8 +92,11 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     return replace(said, ages=ages, apart=known.apart)
 
 
-def _counted(message: Message) -> Party | None:
-    words = _NO_PEOPLE.sub("", " ".join(message.words)).split()
+def _counted(message: Message, known: Party) -> Party | None:
+    text = " ".join(message.words)
+    if young := known.children or len(known.ages):  # "eu, meu marido e as duas"
+        text = re.sub(rf"(?<= e )[ao]s {young}(?= [,.?]|$)", f"{young} criancas", text)
+    words = _NO_PEOPLE.sub("", text).split()
     if supposed := _SUPPOSED.search(message.whole):
         return Party(int(supposed[1]), split=False)
     if message.says("conditions.the_child_and_i"):

@@ -61,6 +61,9 @@ def offer_a_person_for_the_question(turn: Turn) -> None:
     """offer a specialist, with the question as the topic (M2)"""
     turn.update(offer=Offer(Moment.M2, Reason.PERSON_REQUESTED))
     turn.marks.append(f"offered:{Moment.M2}")
+    about = finding_of(turn).about
+    if turn.conversation.slots.destination is None and len(about) == 1:
+        fill(turn, Slots(destination=about[0].destination), Source.PRODUCT)
 
 
 def note_the_party(turn: Turn) -> None:

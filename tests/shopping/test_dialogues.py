@@ -38,6 +38,7 @@ FOOD = "vinho no Porto | E em Lisboa, tem algo de comida?"
 BOAT = "lancha em salvador? somos 10 | e pra nós 10 fica quanto?"
 DISNEY = "Quero ingresso da Disney | a de orlando"
 TUSCANY = "roteiro em Roma e Florença | Quero o Coliseu com guia e a Uffizi"
+FOZ = "Vou pra Foz com duas crianças, 4 e 10 anos"
 PARIS = "roteiro em Paris pra 2 | louvre e torre"
 
 DIALOGUES = [
@@ -217,7 +218,17 @@ DIALOGUES = [
     ("qual o nome do guia do city tour do Pelourinho?", "não traz", "Preço"),
     (f"{PARIS} | cadê o link pra comprar?", "Para comprar", "—"),
     (f"{TUSCANY} | troca a Uffizi pelas vinícolas do Chianti", "Chianti com", "observações"),
+    ("vocês reservam hotel em Orlando?", "especialista", "Transfer privativo do aeroporto ao"),
+    ("trilha em Florianópolis | a trilha é puxada? precisa levar oq", "repelente", "—"),
+    ("quais destinos vocês têm no Brasil?", "Salvador", "Lisboa"),
+    ("Ainda não decidi o destino, vocês atendem quais lugares?", "Lisboa", "—"),
+    ("queria saber da proposta que vocês me mandaram semana passada", "Claro", "compra"),
     # The party that is meant
+    ("harry potter | meu filho tem 7 anos, vamos só eu e ele. qto da?", "208,00", "317"),
+    ("tenho 71 anos e gostaria de ir a Fátima com minha irmã. Quanto custa?", "170,00", "255"),
+    ("Fátima | total? | Não, meu filho, somos só duas, eu e minha irmã.", "170,00", "1 criança"),
+    ("tango pra mim e minha guria | quanto fica pros dois? | somos 2 adultos", "178,00", "223"),
+    (f"{FOZ} | quanto fica o parque das aves pra mim, meu marido e as duas?", "2 crianças", "—"),
     ("escuna salvador | a gente vai com um bebê de 1 ano | quero reservar", "ssa-02", "1 adulto"),
     ("harry potter com minha filha | ela tem 11 anos, quanto fica nós duas?", "208,00", "317"),
     ("harry potter | total? | somos só eu e ela. 1 adulto e 1 criança", "208,00", "317"),
@@ -226,6 +237,7 @@ DIALOGUES = [
     ("vaticano | quanto fica pra 22 pessoas?", "8%", "—"),
     ("oceanário pra 12 adultos | não tem desconto acima de 10 pax? | total?", "12 ×", "10 ×"),
     # Searches
+    ("neve em Santiago | o menor tem 3 anos, pode ir? | o que fazer com ele?", "3 anos", "SCL-03"),
     ("ver neve com minha filha | queria bariloche, tem?", "Não encontrei", "Atenção ao local"),
     ("neve | não quero santiago, tem alguém que possa me ajudar?", "Claro", "Santiago"),
     ("vcs tem passagem aerea pra orlando?", "especialista", "Helicóptero"),
@@ -265,3 +277,12 @@ async def test_no_answer_holds_a_figure_that_the_shop_does_not(reply):
         (message, *_) = json.loads(await reply(f"Passeios em Lisboa | {question}"))
         figures = re.findall(r"\d+", re.sub(r"(?m)^.*(×|Para \d|Certo, ).*$", "", message["text"]))
         assert set(figures) <= known | set(re.findall(r"\d+", question)), question
+
+
+async def test_a_day_trip_is_added_to_the_destination(reply):
+    asked = "vê com um especialista, queria incluir um bate e volta pra Colonia no Uruguai"
+    assert "Buenos Aires" in await reply(f"passeios em buenos aires | {asked}")
+
+
+async def test_a_question_about_one_product_gives_the_hand_off_its_place(reply):
+    assert "Lisboa" in await reply("quanto custa o iate privativo? | sim")

@@ -17,6 +17,7 @@ _ADULT_AGE = 18
 _A_CROWD = 10
 _SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
 _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
+_VOCATIVE = re.compile(r"\b(meu filho|minha filha)(?= , (somos|vamos so|sou so) )")
 GAP = ";"  # stands for words that something else has taken
 
 
@@ -41,6 +42,7 @@ class Count:
     def __init__(self, words: Sequence[str]) -> None:
         text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
         text = text.replace("meia duzia de", "6").replace("uma duzia de", "12")
+        text = _VOCATIVE.sub(f"{GAP} {GAP}", text)
         self._words = text.replace("nossa senhora", f"{GAP} {GAP}").split()
         self._own_words = set(self._words) - GRAMMAR
         self._groups: list[_Group] = []
@@ -154,7 +156,9 @@ class Count:
         if word in ("ele", "ela"):
             listed = self._word(at - 1) in ",." and self._word(at + 1) in ("e", ",")
             aged = self._word(at + 1).isdecimal() or self._word(at + 1) == "tem"
-            return aged or not (listed or self._is_added(at) or earlier == "eu")
+            kinds = [group.kind for group in self._groups]
+            told_of = kinds in (["young", "speaker"], ["child", "speaker"])  # "...só eu e ele"
+            return aged or told_of or not (listed or self._is_added(at) or earlier == "eu")
         elder = word in ("velho", "velha") and self._word(at - 1) == "mais"
         return elder and earlier in PEOPLE and earlier != "eu"
 
@@ -222,7 +226,9 @@ class Count:
         self._last_age = at
         last = self._groups[-1] if self._groups else None
         another = any(word.startswith("outr") for word in self._words[max(0, at - 3) : at])
-        if last is None or (last.kind in _ALWAYS_GROWN and age < _ADULT_AGE):
+        if last is None and age >= _ADULT_AGE and self._word(at - 1) == "tenho":
+            self._groups.append(_Group("speaker", 1, "eu", False))
+        elif last is None or (last.kind in _ALWAYS_GROWN and age < _ADULT_AGE):
             self._groups.append(_Group("young", None, "", True, [age]))  # "eu e o Davi, de 7 anos"
             self.doubtful = True
         else:

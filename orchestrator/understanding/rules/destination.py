@@ -53,6 +53,8 @@ def mark_listed_places(draft: Draft, places: Places) -> None:
     The examples cannot hold every town, and many look like a date, a party or a remark:
     "Domingos Martins", "Dois Irmãos", "Espera Feliz".
     """
+    if draft.message.says("destination.is_named"):
+        draft.parts = [_with_towns_as_places(part, draft.message, places) for part in draft.parts]
     if not (Ask.DESTINATION in draft.due or draft.browsing):
         return
     draft.parts = [replace(part, marks=_less_things(draft, part.marks)) for part in draft.parts]
@@ -66,6 +68,16 @@ def mark_listed_places(draft: Draft, places: Places) -> None:
                 marked = replace(marked, act=act, chances={act: chance})
             others = (each for each in draft.parts if not part.start <= each.start < marked.end)
             draft.parts = sorted((*others, marked), key=_START)
+
+
+def _with_towns_as_places(part: Part, message: Message, places: Places) -> Part:
+    marks = (
+        replace(each, mark=Mark.PLACE)
+        if each.mark is Mark.PRODUCT and places.named(message.typed(each.start, each.end))
+        else each
+        for each in part.marks
+    )
+    return replace(part, marks=tuple(marks))
 
 
 def _less_things(draft: Draft, marks: tuple[Marked, ...]) -> tuple[Marked, ...]:
@@ -199,6 +211,7 @@ def _stop(draft: Draft, places: Places, marked: Marked) -> _Stop | None:
         return None
     beside = message.word(span.start - 1), message.word(span.end)
     extra = marked.mark is Mark.EXTRA or "tambem" in beside
+    extra |= bool(draft.known.destination) and message.says("destination.a_further_stop")
     needed = SURE if draft.corrects and not extra else LIKELY
     sure &= marked.chance >= needed and draft.tells(span.start) >= SURE
     return _Stop(place, span, sure, extra)

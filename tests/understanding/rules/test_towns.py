@@ -43,3 +43,8 @@ def test_a_listed_town_is_told_from_its_state(frame):
     assert sum(key(each) == town for each, town in zip(found, towns, strict=True)) >= 0.97 * len(
         towns
     )
+
+
+def test_two_destinations_at_the_confirmation_give_no_product():
+    found = read("o destino é Buenos Aires e Colonia, os dois", "confirm").values
+    assert (found.places, found.product) == (("Buenos Aires", "Colônia"), None)
