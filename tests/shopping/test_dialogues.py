@@ -281,7 +281,7 @@ async def test_no_answer_holds_a_figure_that_the_shop_does_not(reply):
 
 async def test_a_day_trip_is_added_to_the_destination(reply):
     asked = "vê com um especialista, queria incluir um bate e volta pra Colonia no Uruguai"
-    assert "Buenos Aires" in await reply(f"passeios em buenos aires | {asked}")
+    assert "Buenos%20Aires" in await reply(f"passeios em buenos aires | {asked}")
 
 
 async def test_a_question_about_one_product_gives_the_hand_off_its_place(reply):
