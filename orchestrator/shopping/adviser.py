@@ -53,11 +53,11 @@ class Adviser:
     async def understand(self, request: Understand, today: date) -> Reading:
         if entry := self._shop.faq.exactly(request.text):
             return Reading(Intent.SIDE_QUESTION, finding=Finding(Basis.FAQ, (entry.answer,)))
-        browsing = OPEN_ASKS.issuperset(request.asks)
-        reading = await self._reader.understand(as_heard(request) if browsing else request, today)
         message = message_of(tidy(request.text), request.asks)
         if _would_rather_use_whatsapp(request, message):
-            return Reading(Intent.REFUSE, model_called=reading.model_called)
+            return Reading(Intent.REFUSE)
+        browsing = OPEN_ASKS.issuperset(request.asks)
+        reading = await self._reader.understand(as_heard(request) if browsing else request, today)
         only_asks = browsing and reading.intent is Intent.SIDE_QUESTION and not reading.pointers
         if only_asks and (search := self._as_a_search(request, message, today)):
             return search

@@ -107,7 +107,7 @@ def _ages(message: Message) -> Iterator[Condition]:
         another = after.startswith(" e ") or re.search(r" e (uma?|1|o|a) $| e $", before)
         if ages and not (another and not re.match(r" (de|tem|com) ", after)):
             continue  # "bebê de 2 anos"
-        if not ("bebê" not in message.text.lower() and message.says("conditions.a_drinker")):
+        if "bebê" in message.text.lower() or not message.says("conditions.a_drinker"):
             message.take(hit.start, hit.end)
             ages += [0] * (_is_wanted(message, hit.start) and not before.endswith(" sem "))
     if ages:

@@ -21,7 +21,7 @@ from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.travellers import known_party
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.message import Message
-from orchestrator.understanding.rules.places import listed_names
+from orchestrator.understanding.rules.places import listed_places
 from states.effects import Understand
 from states.findings import Basis, Finding
 from states.reading import Intent, Reading
@@ -43,11 +43,10 @@ _TERMS_OF_SALE = (
 async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -> Reading:
     if reading.intent is Intent.BOOK:
         finding = to_buy(await inquirer.question())
-        links = (
-            finding.about[1:] and "link" in inquirer.message.words and links_to_buy(finding.about)
-        )
-        lines = (*finding.lines, *(links.lines if links else ()))
-        return replace(reading, finding=replace(finding, lines=lines))
+        asks_for_links = len(finding.about) > 1 and "link" in inquirer.message.words
+        if asks_for_links and (links := links_to_buy(finding.about)):
+            finding = replace(finding, lines=(*finding.lines, *links.lines))
+        return replace(reading, finding=finding)
     only_asks = reading.intent in ASKING
     if not (only_asks or reading.also_asks) or reading.topic in ABOUT_TRIP:
         return reading
@@ -106,7 +105,7 @@ def plainly_asked_for(
 
 def _places_asked_for(shop: Shop, message: Message) -> list[str]:
     """Those of the shop's destinations that lie in the region named, if any is."""
-    named = (span for span, kind in listed_names(message.plain) if kind == "place")
+    named = listed_places(message.plain)
     regions = {gazetteer().key(" ".join(message.plain[slice(*span)])) for span in named}
     return [
         place

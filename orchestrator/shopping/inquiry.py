@@ -20,7 +20,7 @@ from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
-from orchestrator.understanding.rules.places import listed_names
+from orchestrator.understanding.rules.places import listed_places
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
 from states.actions.trips import is_on_the_way
 from states.conditions import Aspect
@@ -135,6 +135,9 @@ class Inquirer:
         seen = {product.id for product in (*self.request.shown, *self.request.chosen)}
         return any(product.id not in seen for product in first)
 
+    def _less_the_question(self) -> Message:
+        return message_of(tidy(self.request.text.replace(self.asked, "")), ())
+
     async def chosen_unseen(self) -> tuple[Product, ...]:
         """Products that a choice names beside the cards: "os dois, e faltou a Torre Eiffel"."""
         request, message = self.request, self.message
@@ -142,7 +145,7 @@ class Inquirer:
         edits = self._reading.add or self._reading.remove
         if only_removes or not edits or ("?" in message.words and not self.asked):
             return ()
-        message = message_of(tidy(request.text.replace(self.asked, "")), ())
+        message = self._less_the_question()
         here = request.known.places
         others = await self.shop.catalog.resembling(" ".join(message.words), _MOST_CANDIDATES, here)
         seen = {each.destination for each in request.shown[: request.on_screen]}
@@ -151,8 +154,7 @@ class Inquirer:
 
     async def all_named(self) -> tuple[Product, ...]:
         """The products of a request, if it names each as one that the customer knows of."""
-        wish = message_of(tidy(self.request.text.replace(self.asked, "")), ())
-        if wish.says("conditions.any_one"):
+        if self._less_the_question().says("conditions.any_one"):
             return ()
         marked = (self._reading.values.product or "").split(AND_ALSO)
         meant = await self._meant(())
@@ -297,14 +299,15 @@ class Inquirer:
 
     def _elsewhere(self, products: Sequence[Product]) -> list[Product]:
         """Those that the customer has seen no card of, and may take to be in another place."""
-        named = (span for span, kind in listed_names(self.message.plain) if kind == "place")
-        first, *others = (
-            [self.message.typed(*span) for span in named] or self.request.known.places or [""]
-        )
+        named = [self.message.typed(*span) for span in listed_places(self.message.plain)]
+        new = self._unseen_outside(products, named or self.request.known.places)
+        return [p for p in new if fold(p.destination.split(",")[0]) not in fold(p.name)]
+
+    def _unseen_outside(self, products: Sequence[Product], places: Sequence[str]) -> list[Product]:
+        first, *others = places or [""]
         trip = Slots(destination=first, extra_destinations=tuple(others))
         seen = {product.id for product in self.request.shown}
-        new = (p for p in products if p.id not in seen and not _is_in(p, trip))
-        return [p for p in new if fold(p.destination.split(",")[0]) not in fold(p.name)]
+        return [each for each in products if each.id not in seen and not _is_in(each, trip)]
 
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
         request, words, pointers = self.request, self.message.words, self._reading.pointers
@@ -329,9 +332,7 @@ class Inquirer:
 
     def _names_another_place(self, products: Sequence[Product]) -> bool:
         places = self.shop.catalog.places_in(split(self.message.text))
-        trip = Slots(destination=next(iter(places), ""), extra_destinations=places[1:])
-        seen = {product.id for product in self.request.shown}
-        return bool(places) and not any(p.id in seen or _is_in(p, trip) for p in products)
+        return bool(places) and len(self._unseen_outside(products, places)) == len(products)
 
     def _without(self, keys: frozenset[str]) -> list[str]:
         words, kept, at = self._asking.words, list[str](), 0

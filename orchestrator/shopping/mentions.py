@@ -64,7 +64,7 @@ def mentions(
     only = words[words.index("so") :] if "so" in words and "nao" in words else ()
     for stretch in (only, words):
         if (found := _by_name(stretch, pool, near, asked)).products:
-            this = this_one(request) if found.clear and _adds_to_it(words) else ()
+            this = _this_one(request) if found.clear and _adds_to_it(words) else ()
             return found._replace(products=tuple(dict.fromkeys((*this, *found.products))))
     focus = tuple(product for product in pool if product.id in request.focus)
     if not OPEN_ASKS.issuperset(request.asks):
@@ -79,7 +79,7 @@ def mentions(
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
 
 
-def this_one(request: Understand) -> tuple[Product, ...]:
+def _this_one(request: Understand) -> tuple[Product, ...]:
     """The product that "esse" can mean, if there is just one."""
     focus = tuple(product for product in request.shown if product.id in request.focus)
     in_view = focus or request.shown[: request.on_screen]

@@ -52,7 +52,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
     quoted = message.says("conditions.the_proposal") and not message.says("conditions.has_bought")
     if reading.topic is Topic.AFTER_SALES and quoted and not reading.pointers:
-        return Reading(Intent.PERSON)  # an earlier proposal is no purchase, and only sales has it
+        # An earlier proposal is no purchase, and only sales has it.
+        return Reading(Intent.PERSON, model_called=reading.model_called)
     goes_on = inquirer.request.has_a_problem and intent is Intent.SIDE_QUESTION
     if goes_on and not reading.pointers and inquirer.topic[0] in _BEFORE_BUYING:
         return _as_a_question(reading, Topic.AFTER_SALES)
@@ -201,21 +202,20 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     finding, (topic, chance) = answer(question), inquirer.topic
     placed = inquirer.shop.catalog.places_in(split(inquirer.request.text))
     several = len(question.meant.products) > 1 or bool(placed) or not question.meant.products
-    by_price = Aspect.ORDER in aspects and message.says("conditions.the_most") and several
-    if by_price and not question.meant.keys and finding.basis not in (Basis.FACTS, Basis.FAQ):
+    sorts = Aspect.ORDER in aspects and message.says("conditions.the_most") and several
+    unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
+    if sorts and unanswered and not question.meant.keys:
         return _as_a_search(reading, Intent.NARROW)
     if (
         aspects
         and (topic in _NARROWED_BY or chance < _SURE_TOPIC)
         and (not inquirer.names_by_name or message.says("conditions.which_ones"))
     ):
-        sorts = Aspect.ORDER in aspects and message.says("conditions.the_most")
         among = message.says("conditions.among_the_cards") or (placed and topic != "pickup")
         held = {each.aspect for each in (inquirer.request.query or Query()).conditions}
         moves_the_limit = Aspect.PRICE in aspects & held
-        if (sorts and several and finding.basis is not Basis.FAQ) or among or moves_the_limit:
+        if (sorts and finding.basis is not Basis.FAQ) or among or moves_the_limit:
             return _as_a_search(reading, Intent.NARROW)
-    unanswered = finding.basis not in (Basis.FACTS, Basis.FAQ)
     looks_around = placed and message.says("conditions.what_to_do")
     looks_around = looks_around and ("sem" in message.words or not question.meant.keys)
     if looks_around and (unanswered or topic in ("about", "other")):

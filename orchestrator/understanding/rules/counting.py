@@ -237,9 +237,10 @@ class Count:
 
     def _sum(self) -> Party:
         stated, named, others = [0, 0], [0, 0], 0
+        last = {group.kind: at for at, group in enumerate(self._groups)}
+        counted_from = min(last.get("adult", 0), last.get("child", 0))
         for at, group in enumerate(self._groups):
-            later = {each.kind for each in self._groups[at + 1 :]}
-            if group.word in ("ele", "ela") and later >= {"adult", "child"}:
+            if group.word in ("ele", "ela") and at < counted_from:
                 continue  # "eu e ela, 1 adulto e 1 criança"
             if group.kind == "pupil" and group.count is None:
                 group.ages.clear()  # "os alunos têm 15 e 16 anos" are not two

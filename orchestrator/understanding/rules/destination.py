@@ -142,8 +142,9 @@ def read_destination(draft: Draft, places: Places) -> None:
     _drop_places(draft, places)
     for marked in (named := draft.marked(Mark.PLACE, Mark.OLD)):
         left = marked is not named[-1] and message.before(marked.start, "destination.left_behind")
-        home, listed = message.before(marked.start, "trip.origin"), message.word(marked.end) == "e"
-        home = home if not message.before(marked.start, "trip.leaving_from") else None
+        listed = message.word(marked.end) == "e"
+        starts_there = message.before(marked.start, "trip.leaving_from")
+        home = message.before(marked.start, "trip.origin") and not starts_there
         if (left and not listed) or home or message.before(marked.start, "destination.unwanted"):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []

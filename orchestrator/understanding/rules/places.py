@@ -56,6 +56,11 @@ def listed_names(words: Sequence[str]) -> Iterator[tuple[Span, str]]:
     return _gazetteers_names().find(words)
 
 
+def listed_places(words: Sequence[str]) -> Iterator[Span]:
+    """Neither sights nor small towns, whose names are often everyday words."""
+    return (span for span, kind in listed_names(words) if kind == "place")
+
+
 class Places:
     """`catalogue` holds the shop's destinations, whose spelling wins over any other."""
 
