@@ -133,7 +133,10 @@ def _whatsapp_text(conversation: Conversation, problem: str) -> str:
             reference=conversation.id,
         )
     request = describe_request(conversation.slots)
-    request = f" {request}" if request else ""
+    question = next((line for line in conversation.briefing if "?" in line), "")
+    request = "".join(
+        f" {each}" for each in (request, one_line(question)[:LONGEST_PROBLEM]) if each
+    )
     return phrase("whatsapp_text", request=request, reference=conversation.id)
 
 

@@ -38,6 +38,7 @@ class Condition:
 
 # These belong to one search. The others hold until the customer lifts them.
 PASSING = (Aspect.ORDER, Aspect.INCLUSION, Aspect.ON_SALE)
+OF_THE_TRAVELLERS = (Aspect.AGE, Aspect.ACCESSIBILITY)
 _MOST = 12
 
 

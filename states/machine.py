@@ -276,6 +276,8 @@ class TripMachine(StateChart[Position]):
 
     on(identifying_account, Understood, says.refuses_to_identify,
        to=fallback_whatsapp, do=[hear.note_values, c.give_whatsapp_after_refusal])
+    on(identifying_account, Understood, says.would_rather_use_whatsapp,
+       to=fallback_whatsapp, do=[c.give_whatsapp_as_asked])
     on(collecting_case_fields, Understood, says.confirms_the_values,
        do=[a.take_the_values_as_confirmed, aside.answer_the_question], then=NextStep, moments=ALL)
     on(collecting_case_fields, Understood, says.corrects_a_value_shown,

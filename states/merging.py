@@ -16,7 +16,9 @@ def merge(old: Slots, new: Slots) -> Slots:
     if destination is None and places:
         destination = changes["destination"] = next(iter(places))
     changes["extra_destinations"] = tuple(place for place in places if place != destination)
-    changes["services"] = tuple(dict.fromkeys((*old.services, *new.services)))
+    another_product = old.product and new.product and old.product not in new.product
+    services = () if another_product else old.services
+    changes["services"] = tuple(dict.fromkeys((*services, *new.services)))
     if destination != old.destination:
         changes["destination_preposition"] = new.destination_preposition
     if new.start_date and old.start_date:

@@ -144,6 +144,10 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
     required = () if conversation.problem else (*identity_required(slots), *TRIP_REQUIRED)
     chosen = conversation.plan.products if conversation.plan else ()
     chosen_ids, party = {product.id for product in chosen}, conversation.party
+    # Cards of a place that the trip has left were not considered for it.
+    there = {p.destination for p in conversation.shown if p.is_in(slots.places)}
+    seen = [p for p in conversation.shown if p.destination in there or not slots.places]
+    about_a_product = offer.moment is Moment.M2 and not conversation.empty_search
     return Envelope(
         key=handoff.key,
         conversation_id=conversation.id,
@@ -156,7 +160,8 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         authenticated=conversation.login is not None,
         whitelabel=conversation.whitelabel,
         chosen=chosen,
-        considered=tuple(p for p in conversation.shown if p.id not in chosen_ids),
+        considered=tuple(p for p in seen if p.id not in chosen_ids),
+        asked_about=tuple(p for p in seen if p.id in conversation.focus and about_a_product),
         priced_for=party if party and party.adults and not slots.travellers else None,
         briefing=conversation.briefing,
         notes=conversation.notes,

@@ -1,5 +1,6 @@
 """Catalogue products, and the tour or quote that a customer builds from them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum, auto
@@ -54,6 +55,11 @@ class Product:
     @property
     def sold_online(self) -> bool:
         return bool(self.url) and self.price is not None
+
+    def is_in(self, places: Iterable[str]) -> bool:
+        """Its destination is one of these places, or its name has one."""
+        there, name = self.destination.casefold(), self.name.casefold()
+        return any(p in there or there in p or p in name for p in map(str.casefold, places))
 
     def in_brief(self) -> "Product":
         """What a later pick or the Case needs. The conversation is stored on every turn."""

@@ -28,6 +28,7 @@ class Intent(StrEnum):
     INFORM = auto()  # gives or corrects values, valid or not
     DONT_KNOW = auto()
     REFUSE = auto()  # will not give what was asked
+    WHATSAPP = auto()  # would rather go on there
     CANCEL = auto()
     RESTART = auto()
     COMMERCIAL_DOUBT = auto()  # discount, commission, net rate, invoicing terms
@@ -59,6 +60,7 @@ class Topic(StrEnum):
     PRODUCT = auto()
     MAY_I_ASK = auto()
     AFTER_SALES = auto()
+    EARLIER_PROPOSAL = auto()
     UPSET = auto()
     OTHER = auto()
 

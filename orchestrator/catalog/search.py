@@ -50,7 +50,8 @@ class LocalCatalog:
             second = next((each for each in self._elsewhere(query) if each.fits.any()), None)
             found, elsewhere = second or found, second is not None
         if not found.fits.any():
-            return Matches(alternatives=self._top(found.around, found.scores, query.limit))
+            suitable = self._sieve.suiting_the_travellers(found.around, query.conditions)
+            return Matches(alternatives=self._top(suitable, found.scores, query.limit))
         others = [self._find(replace(query, terms=t, words="", picked=None)) for t in query.also]
         turns = [found, *others[: _MOST_TURNS - 1]]
         if not others and 1 < len(query.destinations) <= _MOST_TURNS and not elsewhere:

@@ -14,7 +14,7 @@ from orchestrator.catalog.index import Index
 from orchestrator.catalog.tokens import Field, Mask, Scores, any_of, token
 from orchestrator.catalog.words import split, vocabulary
 from orchestrator.text import fold
-from states.conditions import Aspect, Bound, Condition
+from states.conditions import OF_THE_TRAVELLERS, Aspect, Bound, Condition
 from states.products import Product
 
 _COMPARE = {Bound.AT_MOST: le, Bound.UNDER: lt, Bound.AT_LEAST: ge, Bound.OVER: gt}
@@ -98,6 +98,11 @@ class Sieve:
         mixed = sum((mask & left).any() for mask in self._currencies.values()) > 1
         order = None if mixed and word in _BY_PRICE else self._order(word)
         return Sifted(left, unmet, order, currency, others)
+
+    def suiting_the_travellers(self, among: Mask, conditions: Collection[Condition]) -> Mask:
+        """A budget can stretch for an alternative. An age or a wheelchair cannot."""
+        needs = (each for each in conditions if each.aspect in OF_THE_TRAVELLERS)
+        return reduce(and_, (self._meets(each, "") for each in needs), among)
 
     def _currency(self, among: Mask, priced: Collection[Condition]) -> tuple[str, bool]:
         """The one that the customer named; else reais, if any price is; else the commonest."""

@@ -55,7 +55,7 @@ class Adviser:
             return Reading(Intent.SIDE_QUESTION, finding=Finding(Basis.FAQ, (entry.answer,)))
         message = message_of(tidy(request.text), request.asks)
         if _would_rather_use_whatsapp(request, message):
-            return Reading(Intent.REFUSE)
+            return Reading(Intent.WHATSAPP)
         browsing = OPEN_ASKS.issuperset(request.asks)
         reading = await self._reader.understand(as_heard(request) if browsing else request, today)
         only_asks = browsing and reading.intent is Intent.SIDE_QUESTION and not reading.pointers

@@ -129,7 +129,8 @@ def _with_what_is_gone(finding: Finding, question: Question) -> Finding:
 
 def _answer(question: Question) -> Finding:
     meant, topic, entry = question.meant, TOPICS[question.topic], sure_entry(question.entries)
-    from_faq = entry and from_the_faq(entry)
+    in_view = meant.products if meant.named and meant.clear else ()
+    from_faq = entry and replace(from_the_faq(entry), about=in_view)
     speaks_of_a_product = meant.named or meant.clear or topic.per_product
     # With several cards on screen, "buscam no hotel?" is a question about the shop.
     own = (

@@ -24,9 +24,10 @@ from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.places import listed_places
 from states.effects import Understand
 from states.findings import Basis, Finding
-from states.reading import Intent, Reading
+from states.reading import Intent, Reading, Topic
 
 ASKING = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
+_DESTINATIONS = "quais destinos vocês atendem?"
 _TERMS_OF_SALE = (
     "total",
     "discount",
@@ -50,6 +51,8 @@ async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -
     only_asks = reading.intent in ASKING
     if not (only_asks or reading.also_asks) or reading.topic in ABOUT_TRIP:
         return reading
+    if reading.topic is Topic.EARLIER_PROPOSAL:
+        return replace(reading, finding=Finding())
     if reading.topic in HAVE_A_FALLBACK:
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         return replace(reading, finding=from_the_faq(entry) if entry else None)
@@ -91,8 +94,14 @@ def plainly_asked_for(
     shop: Shop, request: Understand, reading: Reading, message: Message
 ) -> Finding | None:
     """The shop's destinations; or, in the middle of a hand-off, the link to buy alone."""
-    if message.says("conditions.destinations") and (places := _places_asked_for(shop, message)):
-        return where_we_sell(places)
+    goes_on = (
+        request.question == _DESTINATIONS
+        and message.says("trip.and_in")
+        and listed_places(message.plain)
+    )
+    asks = message.says("conditions.destinations") or goes_on  # "e no Brasil?"
+    if asks and (places := _places_asked_for(shop, message)):
+        return replace(where_we_sell(places), question=_DESTINATIONS)
     if OPEN_ASKS.issuperset(request.asks):
         return None
     if not message.says("conditions.buys") or message.says("conditions.not_buying"):

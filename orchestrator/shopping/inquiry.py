@@ -22,13 +22,12 @@ from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.places import listed_places
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
-from states.actions.trips import is_on_the_way
 from states.conditions import Aspect
 from states.effects import Understand
 from states.party import Party
 from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
-from states.slots import AND_ALSO, Slots
+from states.slots import AND_ALSO
 
 # These are never questions, though one may come with a wish to buy.
 MOVES_ON = (Intent.DONE, Intent.RETRY, Intent.WAIT, Intent.YES)
@@ -41,7 +40,9 @@ _QUESTION = re.compile(
 )
 _ASKS = r"(?:qua(?:l|is|nto)|que (?:dias?|horas?)|(?:de )?onde|o que)\b"
 _TWO_IN_ONE = re.compile(rf"(?i)(\b{_ASKS}[^?.!]{{5,200}}?) e (?=(?:sai )?{_ASKS})")
-_FROM_THE_PRICE = re.compile(r"\b(?:quanto|total|valor|preco)\b[^,.?]*")
+_FROM_THE_PRICE = re.compile(
+    r"(?:(?:(?<=[.?] )|(?<=^ ))e [oa] [^,.?]{1,60})?\b(?:quanto|total|valor|preco)\b[^,.?]*"
+)
 _TELLS_A_STORY = (Intent.NOTE, Intent.INFORM, Intent.REMARK)
 _LONGEST_QUESTION = 200
 _LONGEST_FOLLOW_UP = 16
@@ -149,7 +150,7 @@ class Inquirer:
         here = request.known.places
         others = await self.shop.catalog.resembling(" ".join(message.words), _MOST_CANDIDATES, here)
         seen = {each.destination for each in request.shown[: request.on_screen]}
-        nearby = [p for p in others if p.destination in seen or is_on_the_way(p, request.known)]
+        nearby = [p for p in others if p.destination in seen or p.is_in(here)]
         return () if "nao" in message.words else unseen(message.words, request, nearby)
 
     async def all_named(self) -> tuple[Product, ...]:
@@ -238,6 +239,8 @@ class Inquirer:
         whole = buying or (
             topic in ("price", "total") and (unnamed or message.says("conditions.whole_selection"))
         )
+        if edits and asking and not unnamed:
+            meant = mentions(asking[-1].split(), request, meant.products, ())
         if of_the_selection := bool(whole and selection and (edits or not meant.named)):
             meant = Mentions(selection, clear=True)
         elif kept := tuple(p for p in meant.products if p.id not in self._edits.remove):
@@ -264,18 +267,27 @@ class Inquirer:
         how_many = self._asking.find("conditions.how_many", taken_too=True)
         states_the_party = bool(self._reading.party and party.adults and self._counts_people)
         # "São 3 adultos e 1 de 16 anos" asks about no age limit.
-        adds_up = states_the_party and "?" not in message.words and topic in _OF_AN_AGE
+        asks = "?" in message.words or (
+            topic not in _OF_AN_AGE and message.says("conditions.asking")
+        )
+        adds_up = states_the_party and not asks and (topic in _OF_AN_AGE or self.topic[1] < LIKELY)
         held = request.query.conditions if request.query else ()
         terms = [
             message.words[hit.start] for hit in message.find("conditions.terms", taken_too=True)
         ]
+        on_other_terms = (
+            {*terms} - {"desconto"} and not states_the_party and "grupo" not in message.words
+        )
         return Question(
             text=self._text[:_LONGEST_QUESTION],
             chances={"total": 1.0} if of_the_selection or adds_up else self.chances,
             items=() if self._asking.says("conditions.what_is_included") else self._items(meant),
             meant=meant,
             gone=gone,
-            entries=self.entries,
+            # The discount for groups says nothing of one for Pix or for students.
+            entries=[
+                e for e in self.entries if e.entry != self.shop.faq.group_rule or not on_other_terms
+            ],
             child_rule=self.shop.faq.child_rule,
             group_rule=self.shop.faq.group_rule,
             elsewhere=self._elsewhere(on_sale),
@@ -304,10 +316,8 @@ class Inquirer:
         return [p for p in new if fold(p.destination.split(",")[0]) not in fold(p.name)]
 
     def _unseen_outside(self, products: Sequence[Product], places: Sequence[str]) -> list[Product]:
-        first, *others = places or [""]
-        trip = Slots(destination=first, extra_destinations=tuple(others))
         seen = {product.id for product in self.request.shown}
-        return [each for each in products if each.id not in seen and not _is_in(each, trip)]
+        return [each for each in products if each.id not in seen and not each.is_in(places)]
 
     async def _meant(self, asked: frozenset[str] | tuple[()]) -> Mentions:
         request, words, pointers = self.request, self.message.words, self._reading.pointers
@@ -319,9 +329,9 @@ class Inquirer:
             return mentions(words, request, (), asked)
         others = await catalog.resembling(text, _MOST_CANDIDATES, request.known.places)
         if not OPEN_ASKS.issuperset(request.asks):  # the trip's place is settled
-            others = [each for each in others if is_on_the_way(each, request.known)]
+            others = [each for each in others if each.is_in(request.known.places)]
         if self._reading.values.places:  # a guide in Rome is no answer about Tokyo
-            others = [each for each in others if _is_in(each, self._reading.values)]
+            others = [each for each in others if each.is_in(self._reading.values.places)]
         meant = mentions(words, request, others, asked)
         if len(meant.keys) == 1 and self._names_another_place(meant.products):
             return Mentions()  # "hotel em Orlando" is not Lisbon's transfer to the hotel
@@ -362,10 +372,6 @@ class Inquirer:
             for k in keys
             if k not in meant.keys and k not in places and k not in meanings().chatter
         ]
-
-
-def _is_in(product: Product, trip: Slots) -> bool:
-    return is_on_the_way(product, trip) or any(fold(p) in fold(product.name) for p in trip.places)
 
 
 _POINTING = (

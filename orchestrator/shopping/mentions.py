@@ -24,11 +24,16 @@ _BEFORE_A_NUMBER = frozenset(("o", "do", "no", "opcao", "numero", "item", "passe
 _ORDINALS = {*split("segundo segunda terceiro terceira quarto quarta"), *POINTERS}
 _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que", "diferenca"))
 _COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula voo"))
+_QUALITIES = ("privativ", "particular", "exclusiv", "guiad")
 _NAME_NOTHING = ("motorista", "grupo", "sao")
 _AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
 _THIS_AND = re.compile(
     r"\b(ess[ea] (ai |aqui |mesm[oa] )?(e|mais) (o|a)|(e|mais) ess[ea]( [,.?]|$)|total d[oa]s 2)"
 )
+_SO_MANY = re.compile(
+    r"\b(?:d?[oa]s|esses) ([2-9])\b(?! (?:h|horas?|da|[:/]|adult|crianc|filh|pesso))"
+)
+_HAS = frozenset(("inclui", "tem", "vem", "possui", "oferece", "serve", "passa", "cobre"))
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
 _BUYING = frozenset(("compra", "comprar", "compro", "reserva"))
 _ALL = frozenset(("todos", "todas", "ambos", "ambas", "eles", "deles", "neles", "cada", "desses"))
@@ -57,12 +62,13 @@ def mentions(
     if pointed := by_position(_pointers(words), seen):
         return Mentions(tuple(dict.fromkeys(pointed)), named=True, clear=True)
     pool = list({p.id: p for p in (*request.shown, *request.chosen, *others)}.values())
+    pool = _less_the_unwanted(words, pool)
     words = _what_may_name(words, pool)
     near = {product.id: 0.15 for product in (*request.shown, *request.chosen)}
     near |= {product.id: 0.3 for product in cards} | dict.fromkeys(request.focus, 0.4)
     # In "não pedi transfer, só o bondinho", the first is named to be left out.
     only = words[words.index("so") :] if "so" in words and "nao" in words else ()
-    for stretch in (only, words):
+    for stretch in (only, _subject(words), words):
         if (found := _by_name(stretch, pool, near, asked)).products:
             this = _this_one(request) if found.clear and _adds_to_it(words) else ()
             return found._replace(products=tuple(dict.fromkeys((*this, *found.products))))
@@ -70,13 +76,41 @@ def mentions(
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
         return Mentions(request.chosen, clear=len(request.chosen) == 1)
-    both = any(a in ("os", "dos", "as") and b == "2" for a, b in pairwise(words))
-    if both or not _ALL.isdisjoint(words):
-        return Mentions(
-            focus if len(focus) > 1 else seen, clear=len(focus) > 1 or not both or len(seen) == 2
-        )
+    if counted := _SO_MANY.search(" ".join(words)):
+        groups = [each for each in (focus, seen, request.chosen) if len(each) == int(counted[1])]
+        if groups or counted[1] == "2":
+            return Mentions(groups[0] if groups else seen, clear=bool(groups))
+    if not _ALL.isdisjoint(words):
+        return Mentions(focus if len(focus) > 1 else seen, clear=True)
     focus = focus or _asked_for(request, seen)
     return Mentions(focus or seen, clear=bool(focus) or len(seen) == 1)
+
+
+def _subject(words: Sequence[str]) -> Sequence[str]:
+    """In "o barco inclui a entrada do parque?", the words after the verb name no product."""
+    at = next((at for at, word in enumerate(words) if word in _HAS), 0)
+    return () if _LISTING.intersection(words[at:]) - {","} or "?" in words[at:-1] else words[:at]
+
+
+def _less_the_unwanted(words: Sequence[str], pool: Sequence[Product]) -> list[Product]:
+    """ "O Coliseu sem guia" is not the guided visit, where the shop also sells the ticket."""
+    lacking = [b for a, b in pairwise(w for w in words if w not in _ARTICLES) if a == "sem"]
+    unwanted = [_Word(sense.key, (), True, True) for sense in vocabulary().senses(lacking)]
+    if not unwanted:
+        return list(pool)
+    has_it = [
+        product
+        for product in pool
+        if "sem" not in split(product.name) and any(_strength(w, product) >= 0.8 for w in unwanted)
+    ]
+    rest = [product for product in pool if product not in has_it]
+    said = [word for word in _telling(_what_may_name(words, pool), pool, ()) if word.proper]
+    lost = (
+        all(_strength(w, p) < 1 for p in rest)
+        for w in said
+        if any(_strength(w, p) == 1 for p in has_it)
+    )
+    return list(pool) if any(lost) else rest
 
 
 def _this_one(request: Understand) -> tuple[Product, ...]:
@@ -112,6 +146,7 @@ def unseen(
         word
         for word in _telling(words, new, ())
         if word.proper and all(_strength(word, product) < 1 for product in in_play.values())
+        if not word.key.startswith(_QUALITIES)
     ]
     named = ([product for product in new if _strength(word, product) == 1] for word in own)
     return tuple(dict.fromkeys(each[0].in_brief() for each in named if len(each) == 1))
@@ -208,7 +243,7 @@ def _by_name(
     """The best-named product; then, where the message lists several, the best for the rest."""
     left, found, used = _telling(words, pool, asked), list[Product](), set[str]()
     in_view = sum(bonus >= 0.3 for bonus in near.values()) == 1 or 0.4 in near.values()
-    listing = not _LISTING.isdisjoint(words)
+    clear, listing = True, not _LISTING.isdisjoint(words)
     for _ in range(MOST_COMPARED if listing else 1):
         scores = {}
         here = {each.destination for each in pool if each.id in near or each in found}
@@ -232,13 +267,14 @@ def _by_name(
         if listing:  # in "Sintra e Oceanário", two that tie are both meant
             own = [word for word in left if tied and _strength(word, tied[0]) > 0.3]
             tied = [p for p in tied if not own or any(_strength(word, p) > 0.3 for word in own)]
-        if not tied or (found and len(tied) > 1):
+        by_a_name = tied and any(w.proper and _strength(w, tied[0]) == 1 for w in left)
+        if not tied or (found and (len(tied) > 1 or not clear) and not by_a_name):
             break
         # Where two are compared, a word that only loosely fits one may name the other.
         loose = 0.8 if len(tied) == 1 and not found and "diferenca" in words else 0.3
         used |= {word.key for word in left if _strength(word, tied[0]) > loose}
-        if len(tied) > 1:
-            return Mentions(tuple(tied[:MOST_COMPARED]), named=True, keys=frozenset(used))
+        # Where a name fits several, all are told, and no total leaves one out.
+        clear &= len(tied) == 1
         found += tied
         shared = [w._replace(stands_out=False, proper=False) for w in left]
         # A word that is said twice may name two: "a lagoa azul ou a lagoa bonita".
@@ -246,4 +282,9 @@ def _by_name(
         left = [w for at, w in enumerate(left) if w.key not in used or w.key in keys[:at]]
         # The word that two products share also counts for the second.
         left += [w for w in shared if w.key in used and w not in left]
-    return Mentions(tuple(found), named=True, clear=True, keys=frozenset(used))
+    return Mentions(
+        tuple(found if clear else found[:MOST_COMPARED]),
+        named=True,
+        clear=clear,
+        keys=frozenset(used),
+    )

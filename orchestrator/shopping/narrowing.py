@@ -9,12 +9,11 @@ from orchestrator.shopping.conditions import read_conditions, read_lifted
 from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.vocabulary import FILLER, VAGUE
-from states.conditions import Aspect, Bound, Condition, revised
+from states.conditions import OF_THE_TRAVELLERS, Aspect, Bound, Condition, revised
 from states.effects import Understand
 from states.reading import Intent, Reading, Wanted
 from states.slots import AND_ALSO, Ask, Service
 
-_OF_THE_TRAVELLERS = (Aspect.AGE, Aspect.ACCESSIBILITY)
 _OF_THE_TRIP = (Aspect.DAY_PART, Aspect.WEEKDAY, Aspect.DURATION)
 # With cards on screen, a condition in any of these narrows the search.
 _MAY_NARROW = (Intent.MORE, Intent.NOTE, Intent.INFORM, Intent.REMARK, Intent.UNKNOWN, Intent.NO)
@@ -42,7 +41,7 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     conditions = _that_apply(conditions, reading)
     terms = _terms(values.product, message)
     if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:
-        terms, conditions = "transfer", [c for c in conditions if c.aspect in _OF_THE_TRAVELLERS]
+        terms, conditions = "transfer", [c for c in conditions if c.aspect in OF_THE_TRAVELLERS]
         reading = replace(
             reading, values=replace(values, product=terms, services=(Service.TRANSFER,))
         )
@@ -95,7 +94,7 @@ def _that_apply(conditions: list[Condition], reading: Reading) -> list[Condition
     """A day, an hour or a budget may describe the trip, and not the product."""
     values = reading.values
     if reading.plan:
-        return [each for each in conditions if each.aspect in _OF_THE_TRAVELLERS]
+        return [each for each in conditions if each.aspect in OF_THE_TRAVELLERS]
     if Service.TRANSFER in values.services and values.product:
         return [each for each in conditions if each.aspect not in _OF_THE_TRIP]
     if values.product:

@@ -50,10 +50,13 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
-    quoted = message.says("conditions.the_proposal") and not message.says("conditions.has_bought")
-    if reading.topic is Topic.AFTER_SALES and quoted and not reading.pointers:
-        # An earlier proposal is no purchase, and only sales has it.
-        return Reading(Intent.PERSON, model_called=reading.model_called)
+    if _asks_after_an_earlier_proposal(reading, inquirer):
+        return _as_a_question(reading, Topic.EARLIER_PROPOSAL)
+    names_it = intent in (Intent.SEARCH, *_SAYS_LITTLE) and not message.says(
+        "conditions.wants_another"
+    )
+    if inquirer.request.has_a_problem and not inquirer.request.asks and names_it:
+        return _as_a_question(reading, Topic.AFTER_SALES)  # "é o do Louvre"
     goes_on = inquirer.request.has_a_problem and intent is Intent.SIDE_QUESTION
     if goes_on and not reading.pointers and inquirer.topic[0] in _BEFORE_BUYING:
         return _as_a_question(reading, Topic.AFTER_SALES)
@@ -115,6 +118,15 @@ async def _asks_a_fact(reading: Reading, inquirer: Inquirer) -> bool:
         return False
     meant = (await inquirer.question()).meant
     return meant.named and meant.clear
+
+
+def _asks_after_an_earlier_proposal(reading: Reading, inquirer: Inquirer) -> bool:
+    """It is no purchase and no new request, and only sales has it."""
+    message = inquirer.message
+    if inquirer.request.chosen or message.says("conditions.has_bought"):
+        return False
+    complains = reading.topic is Topic.AFTER_SALES and message.says("conditions.the_proposal")
+    return complains or message.says("conditions.earlier_proposal")
 
 
 def _is_an_opening(inquirer: Inquirer) -> bool:

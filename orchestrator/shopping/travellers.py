@@ -59,7 +59,7 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
 def _are_all_adults(message: Message, known: Party, values: Slots) -> bool:
     """After "1 adulto e 1 criança", "somos 2 adultos" counts the same two again."""
     same = values.adults == known.size and values.children is None
-    return same and known.children > 0 and not known.ages and "somos" in message.words
+    return same and known.children > 0 and not known.ages and message.says("conditions.we_are")
 
 
 def _party_said(message: Message, request: Understand, reading: Reading) -> Party | None:

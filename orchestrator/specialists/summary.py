@@ -12,7 +12,7 @@ from orchestrator.text import fold, one_line
 from states.handoff import Envelope, Moment, PendingIssue, Presence, Reason
 from states.products import Product
 from states.reading import CONTACT_LEFT_OUT
-from states.slots import TRIP_SLOTS, AccountType, Budget, Service, Slots
+from states.slots import TRIP_SLOTS, AccountType, Budget, Preference, Service, Slots
 
 TEXTS: dict[str, Any] = read_toml("prompts", "handoff.toml")
 LONGEST_REQUEST = 300
@@ -32,6 +32,8 @@ LOOSE_KEYS = (
 
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
 _TRIP_SLOTS = [name for name in _LABELS if name in TRIP_SLOTS]
+_SERVICES = TEXTS["services_by_product_type"]
+_PRIVATE = re.compile(r"privativ|privad|particular|exclusiv")
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
 
 
@@ -63,8 +65,44 @@ def summarise(envelope: Envelope) -> str:
 
 def wanted_products(envelope: Envelope) -> tuple[str, ...]:
     """What was chosen. Beside it, the words of a search count only if it found nothing."""
-    asked, chosen = envelope.slots.product, tuple(product.name for product in envelope.chosen)
+    asked, chosen = envelope.slots.product, tuple(product.name for product in _products(envelope))
     return (asked, *chosen) if asked and (envelope.empty_search or not chosen) else chosen
+
+
+def _products(envelope: Envelope) -> tuple[Product, ...]:
+    return envelope.chosen or envelope.asked_about
+
+
+def services(envelope: Envelope) -> tuple[Service, ...]:
+    """What was asked for by name, and what the products are."""
+    slots, products = envelope.slots, _products(envelope)
+    asked = list(slots.services)
+    if products and not envelope.empty_search:  # the products say which kind of outing it is
+        asked = [each for each in asked if each is not Service.REGULAR_EXPERIENCE]
+    alone = slots.preference is Preference.PRIVATE and Service.PRIVATE_EXPERIENCE not in asked
+    kinds = [_private(each, alone) for each in asked]
+    for product in products:
+        if kind := _SERVICES.get(fold(product.type).removesuffix("s")):
+            alone = product.per_group or _PRIVATE.search(fold(product.name)) is not None
+            kinds.append(_private(Service(kind), alone))
+    return tuple(dict.fromkeys(kinds))
+
+
+def _private(service: Service, is_private: bool) -> Service:
+    return (
+        Service.PRIVATE_EXPERIENCE
+        if is_private and service is Service.REGULAR_EXPERIENCE
+        else service
+    )
+
+
+def trip_of(envelope: Envelope) -> Slots:
+    """The slots, with the products and the services that the Case has."""
+    product = envelope.slots.product if envelope.empty_search or not _products(envelope) else None
+    asked_about = ", ".join(each.name for each in envelope.asked_about if not envelope.chosen)
+    return replace(
+        envelope.slots, product=product or asked_about or None, services=services(envelope)
+    )
 
 
 def describe_request(slots: Slots) -> str | None:
@@ -82,7 +120,7 @@ def briefing(envelope: Envelope, brand: str) -> str:
         *line("key", envelope.key),
         *line("environment", envelope.environment),
     ]
-    details = trip_lines(envelope.slots) + request_lines(envelope) + considered_lines(envelope)
+    details = trip_lines(trip_of(envelope)) + request_lines(envelope) + considered_lines(envelope)
     return paragraphs(opening_lines(envelope, brand), details, references)
 
 
@@ -172,7 +210,7 @@ def trip_lines(slots: Slots, only: Iterable[str] = _TRIP_SLOTS) -> list[str]:
         "party_size": slots.adults is not None,
         "has_special_needs": slots.special_needs is not None,
         # The ordinary kind of tour adds nothing to the product's name.
-        "services": slots.services == (Service.REGULAR_EXPERIENCE,) and slots.product is not None,
+        "services": slots.services == (Service.REGULAR_EXPERIENCE,),
     }
     names = [name for name in only if name in known and not implied.get(name)]
     return [text for name in names for text in line(name, _spell(known[name]))]
@@ -214,7 +252,7 @@ def _template_summary(envelope: Envelope) -> str:
         return str(_SUMMARY["M1"].format(trip=_trip(slots)))
     if envelope.moment is Moment.M2:
         opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
-        if envelope.chosen:
+        if _products(envelope):
             slots = replace(slots, product=", ".join(wanted_products(envelope)))
         if slots.product or (_where_and_when(slots) and not envelope.notes):
             return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"
@@ -233,6 +271,8 @@ def _template_summary(envelope: Envelope) -> str:
 
 
 def _trip(slots: Slots) -> str:
+    if slots.destination and f" {slots.destination}" in (slots.product or ""):
+        slots = replace(slots, destination=None)  # the product's name has it
     return " ".join((slots.product or _SUMMARY["anything"], *_where_and_when(slots)))
 
 

@@ -289,6 +289,13 @@ def give_whatsapp_after_refusal(turn: Turn) -> None:
     give_whatsapp(turn, Cause.NOT_IDENTIFIED, "whatsapp_refused")
 
 
+def give_whatsapp_as_asked(turn: Turn) -> None:
+    """give the WhatsApp link"""
+    _leave_for_whatsapp(turn, Cause.NOT_IDENTIFIED)
+    turn.draft(opening=("of_course",))
+    give_whatsapp(turn, Cause.NOT_IDENTIFIED, "whatsapp")
+
+
 def give_whatsapp_as_a_way_out(turn: Turn) -> None:
     """give the WhatsApp link; the value is still welcome"""
     slots = turn.conversation.slots

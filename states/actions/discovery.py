@@ -51,7 +51,7 @@ def note_the_request(turn: Turn) -> None:
         plan=plan and Plan(plan.kind, plan.products),
         query=Query(
             first or None,
-            said.places or conversation.slots.places,
+            said.places or _places_in_play(turn),
             conditions=revised(held, wanted.conditions, wanted.lifted),
             words=earlier.words if goes_on and earlier.words else wanted.words,
             also=tuple(also),
@@ -64,6 +64,13 @@ def note_the_request(turn: Turn) -> None:
         browsed=None,
         offer=None,
     )
+
+
+def _places_in_play(turn: Turn) -> tuple[str, ...]:
+    """The trip's; before it has any, that of the product last spoken of."""
+    conversation = turn.conversation
+    in_view = [each.destination for each in conversation.shown if each.id in conversation.focus]
+    return conversation.slots.places or tuple(in_view[:1])
 
 
 def _stay_in_the_place_looked_at(turn: Turn) -> None:
@@ -85,7 +92,7 @@ def narrow_the_search(turn: Turn) -> None:
     """set and lift the conditions, and go back to the first page"""
     conversation, wanted = turn.conversation, turn.reading.wanted or Wanted()
     take_values(turn, turn.reading.values)
-    query = conversation.query or Query(None, conversation.slots.places)
+    query = conversation.query or Query(None, _places_in_play(turn))
     conditions = revised(query.conditions, wanted.conditions, wanted.lifted)
     if wanted.widens:
         places = query.destinations or tuple(p.destination for p in conversation.shown[:1])

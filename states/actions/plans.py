@@ -52,10 +52,8 @@ def choose(turn: Turn) -> None:
 def _doubt_places_left_empty(turn: Turn, before: Plan) -> None:
     """The customer may no longer be going to a further place whose last product was removed."""
     for place in turn.conversation.slots.extra_destinations:
-        there = Slots(destination=place)
         had, has = (
-            any(trips.is_on_the_way(p, there) for p in each.products)
-            for each in (before, plan_of(turn))
+            any(p.is_in([place]) for p in each.products) for each in (before, plan_of(turn))
         )
         if had and not has:
             fill(turn, Slots(), Source.PRODUCT, ["extra_destinations"])
@@ -67,7 +65,7 @@ def _go_where_it_is(turn: Turn, product: Product, *, starts_the_plan: bool) -> N
     if conversation.slots.destination is None:
         fill(turn, Slots(destination=there), Source.PRODUCT)
     elif product in conversation.shown[: conversation.on_screen] and conversation.browsed:
-        if not trips.is_on_the_way(product, conversation.slots):
+        if not product.is_in(conversation.slots.places):
             place = (
                 Slots(destination=there) if starts_the_plan else Slots(extra_destinations=(there,))
             )

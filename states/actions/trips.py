@@ -187,16 +187,11 @@ def apply_corrections(turn: Turn, before: Slots) -> None:
         add_to_briefing(turn, turn.said)  # its earlier lines name the old place
 
 
-def is_on_the_way(product: Product, slots: Slots) -> bool:
-    there = product.destination.casefold()
-    return any(place in there or there in place for place in map(str.casefold, slots.places))
-
-
 def _drop_products_left_behind(turn: Turn) -> None:
     plan, slots = turn.conversation.plan, turn.conversation.slots
     if plan is None:
         return
-    kept = tuple(product for product in plan.products if is_on_the_way(product, slots))
+    kept = tuple(product for product in plan.products if product.is_in(slots.places))
     if kept != plan.products:
         turn.update(plan=replace(plan, products=kept))
         turn.draft(phrases=("products_dropped",))

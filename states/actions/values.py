@@ -10,15 +10,18 @@ from states.slots import (
     IDENTITY_SLOTS,
     SLOTS,
     Ask,
+    Group,
     Rejection,
     Slots,
     Source,
     Why,
     slots_asked_by,
+    slots_in,
 )
 from states.turn import Turn
 
 _LOOKED_UP_BY = {"has_account", "account_type", "email", "cnpj"}
+_FIGURES = frozenset(slots_in(Group.DATES, Group.PARTY))
 _SPLIT = ("adults", "children")  # repeated back together, so that neither is misread
 
 
@@ -77,6 +80,9 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
         rejected=(*reading.faults, *overruled),
     )
     trips.apply_corrections(turn, before)
+    kept = "".join((*turn.conversation.briefing, *turn.conversation.notes))
+    if not _FIGURES.isdisjoint(replaced) and any(map(str.isdigit, kept)) and turn.said:
+        trips.add_note(turn)  # the words that were kept may hold the old figure
     party = turn.conversation.party
     if party and not set(changed).isdisjoint((*_SPLIT, "party_size")):
         party = Party(ages=party.ages, apart=party.apart)  # the slots now say who goes

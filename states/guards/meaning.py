@@ -236,6 +236,11 @@ def refuses_to_identify(turn: Turn) -> bool:
     return turn.reading.intent is Intent.REFUSE and bool(_identity_missing_after(turn))
 
 
+def would_rather_use_whatsapp(turn: Turn) -> bool:
+    """would rather go on by WhatsApp"""
+    return turn.reading.intent is Intent.WHATSAPP
+
+
 def accepts_a_partial_handoff(turn: Turn) -> bool:
     """agrees to go on without the value"""
     agrees = turn.reading.intent in (Intent.YES, Intent.DONE)
@@ -282,6 +287,7 @@ def asks_for_something_else(turn: Turn) -> bool:
     idle = (
         *(Intent.GREETING, Intent.THANKS, Intent.REMARK, Intent.REPEAT, Intent.WAIT, Intent.NOTE),
         *(Intent.YES, Intent.NO, Intent.INFORM, Intent.UNKNOWN, Intent.DONT_KNOW),
+        Intent.WHATSAPP,
     )
     # Asking again for a person who still cannot be had is the same lead, not another.
     in_vain = turn.reading.intent is Intent.PERSON and not_eligible(turn)

@@ -6,12 +6,11 @@ from orchestrator.specialists import summary
 from orchestrator.specialists.agentforce.field_map import load_fields
 from orchestrator.specialists.agentforce.fields import CaseField, Kind, When
 from orchestrator.specialists.agentforce.settings import AgentforceSettings
-from orchestrator.text import fold, one_line
+from orchestrator.text import one_line
 from states.handoff import Envelope, Moment, Presence
 from states.slots import IDENTITY_SLOTS, AccountType, Booked, Service, Slots
 
 _TEXTS = summary.TEXTS["case"]
-_SERVICES = summary.TEXTS["services_by_product_type"]
 _CONTACT = ("name", "email", "phone", "company", "cnpj")
 _TEXT_KINDS = (Kind.TEXT, Kind.IDENTIFIER)
 
@@ -55,9 +54,8 @@ class CaseBuilder:
             "case_reason": None if envelope.problem else "quote",
             "origin": "chat",
             "product": summary.wanted_products(envelope),
+            "services": summary.services(envelope) or None,
         }
-        if services := _services(envelope):
-            values["services"] = services
         if envelope.moment is not Moment.M2:  # M2 never asks
             values.setdefault("flights_bought", Booked.UNANSWERED)
             values.setdefault("lodging_booked", Booked.UNANSWERED)
@@ -94,15 +92,6 @@ class CaseBuilder:
         lines += summary.trip_lines(slots, [name for name in left if name not in skipped])
         lines += summary.request_lines(envelope) + summary.considered_lines(envelope)
         return "\n".join(lines)
-
-
-def _services(envelope: Envelope) -> tuple[Service, ...]:
-    """What the chosen products are, and what was asked for by name."""
-    slots = envelope.slots
-    kinds = (fold(product.type).removesuffix("s") for product in envelope.chosen)
-    chosen = [Service(_SERVICES[kind]) for kind in kinds if kind in _SERVICES]
-    vague = chosen and slots.product is None and slots.services == (Service.REGULAR_EXPERIENCE,)
-    return tuple(dict.fromkeys(chosen if vague else (*slots.services, *chosen)))
 
 
 def _problem_subject(slots: Slots) -> str:

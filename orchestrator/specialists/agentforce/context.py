@@ -15,7 +15,7 @@ def context_message(envelope: Envelope, brand: str, case_variable: str) -> str:
     slots = envelope.slots
     case = [
         *summary.line("case", subject(envelope)),
-        *summary.trip_lines(slots),
+        *summary.trip_lines(summary.trip_of(envelope)),
         *summary.request_lines(envelope),
     ]
     if case_variable:

@@ -9,6 +9,7 @@ from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.products_named import by_name
 from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
 from states.reading import CONTACT_LEFT_OUT
+from states.slots import Ask
 
 _ENOUGH_WORDS = 3
 _NO_DETAIL = (
@@ -70,7 +71,7 @@ def has_details(draft: Draft) -> bool:
     names_one = any(message.capitalised(at) and message.is_word(at - 1) for at in telling)
     wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}
-    unused = not draft.browsing and any(
+    unused = (not draft.browsing or Ask.ACCEPT_OFFER in draft.due) and any(
         values.isdisjoint(_FILLS[each.mark]) for each in draft.marks if each.mark in _FILLS
     )
     ramal = "ramal" in fold(draft.request.text)

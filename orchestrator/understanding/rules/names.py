@@ -18,6 +18,7 @@ from orchestrator.understanding.rules.vocabulary import (
     SURNAMES,
     word_set,
 )
+from states.policy import BOOKINGS, TRIP_REQUIRED
 from states.slots import Ask, Why
 
 TRADE_WORDS = word_set("trade_words")
@@ -29,6 +30,7 @@ _ONLY_SURNAMES = SURNAMES - KNOWN
 _ONLY_A_FIRST_NAME = FIRST_NAMES - KNOWN
 _NEVER_A_SURNAME = FIRST_NAMES - SURNAMES
 _ENDS_A_NAME = PARTICLES | SURNAMES - FIRST_NAMES
+_ABOUT_THE_TRIP = (*TRIP_REQUIRED, Ask.TRAVELLERS, *BOOKINGS)
 _MOST_WORDS = 7
 _ALIKE = 65  # of 100: "Sousa" and "Souza", but not "Sousa" and "Silva"
 
@@ -91,6 +93,11 @@ def read_names(draft: Draft) -> None:
             expected |= mark is Mark.COMPANY and (
                 Ask.ACCOUNT_TYPE in draft.due or draft.chance(Act.AGENCY) >= SURE
             )
+            # Nor does any name that comes with another answer: "sim, Hilton Paddington".
+            labelled = message.before(span.start, f"trip.{mark}_label")
+            other = draft.browsing or not draft.due.isdisjoint(_ABOUT_THE_TRIP)
+            if getattr(draft.known, slot) and other and not (labelled or expected):
+                sure = sure and bool(message.identifiers or message.before(span.start, "trip.i_am"))
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
                 message.take(*span)

@@ -76,6 +76,9 @@ def _words_left(message: Message) -> list[str]:
 
 def _counted(draft: Draft, words: list[str], marks: Sequence[Marked]) -> tuple[Count, bool]:
     """Counts all the words, and the marked ones alone. It is sure when the two agree."""
+    for stated in draft.message.find("trip.in_all")[-1:]:  # "ela é minha namorada, são 2 adultos"
+        if draft.corrects or "nao" in words[: stated.start]:
+            return Count(words[stated.start :]), False
     whole = Count(words)
     if not marks:
         return whole, whole.explicit and not whole.doubtful and Ask.TRAVELLERS in draft.due

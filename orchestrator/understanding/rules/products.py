@@ -35,6 +35,7 @@ def read_product(draft: Draft) -> None:
             and not all(map(_is_vague, words))
             and not _is_a_mood(message, span)
         ):
+            span = _with_its_complements(draft, span) if len(spans) <= 1 else span
             typed = message.typed(*span)[:_LONGEST]
             if draft.known.product and _only_qualifies(words):  # "quero exclusiva"
                 typed = f"{draft.known.product} {typed}"[:_LONGEST]
@@ -65,6 +66,36 @@ def _listed(message: Message, marked: Marked) -> list[Span]:
         if message.words[at] == "e" and message.words[at + 1] in ("um", "uma"):
             return [Span(marked.start, at), Span(at + 2, marked.end)]
     return [Span(marked.start, marked.end)]
+
+
+def _with_its_complements(draft: Draft, span: Span) -> Span:
+    """A mark may stop halfway through "pacote com aéreo e hotel" or "dia no Douro com guia"."""
+    message, (start, end), part = draft.message, span, draft.part_at(span.start)
+    if part is None:
+        return span
+
+    def names_a_thing(at: int) -> bool:
+        marked = any(each.start <= at < each.end for each in part.marks)
+        is_a_thing = (
+            message.word(at) in THINGS
+            or vocabulary().at([stem(message.word(at))], 0)[0].role is Role.KIND
+        )
+        return at < part.end and message.is_word(at) and is_a_thing and not marked
+
+    while message.word(end) in ("e", "com") and names_a_thing(end + 1):
+        end += 2
+    if message.word(start - 1) == "com":
+        articles = (
+            at for at in range(part.start, start - 2) if message.words[at] in ("o", "um", "uma")
+        )
+        head = max(articles, default=start) + 1
+        if (
+            message.is_word(head)
+            and message.word(head) in ("dia", *VAGUE)
+            and start - head <= _MOST_WORDS
+        ):
+            start = head
+    return Span(start, end)
 
 
 def _only_qualifies(words: list[str]) -> bool:

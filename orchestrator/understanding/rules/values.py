@@ -163,7 +163,7 @@ def _read_the_trip(draft: Draft, places: Places) -> None:
     if before:
         read, draft.message = draft.message, before
         _keep_only(draft, [part for part in draft.parts if _tells(draft, part)])
-        wishes.read_services(draft, searching="product" in draft.values)
+        wishes.read_services(draft)
         draft.message = read
 
 

@@ -1,6 +1,7 @@
 """What customers volunteer about the service: its kind, privacy, special needs."""
 
 from orchestrator.catalog.places import gazetteer
+from orchestrator.catalog.words import Role, split, vocabulary
 from orchestrator.understanding.parts import Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message
@@ -69,8 +70,8 @@ def read_preference(draft: Draft) -> None:
         draft.give("preference", wishes.pop())
 
 
-def read_services(draft: Draft, *, searching: bool) -> None:
-    """The kinds of service named. A search for anything else is for an experience."""
+def read_services(draft: Draft) -> None:
+    """The kinds of service named. An outing that the vocabulary knows is an experience."""
     message = draft.message
     services = []
     if not THINGS.isdisjoint(message.vocabulary) or "disposicao" in message.vocabulary:
@@ -93,7 +94,9 @@ def read_services(draft: Draft, *, searching: bool) -> None:
                 services.append(service)
     if Service.GUIDE_WITH_CAR in services:
         services = [s for s in services if s not in (Service.GUIDE, Service.VEHICLE_AT_DISPOSAL)]
-    if message.find("trip.experience") or (searching and not services):
+    senses = vocabulary().senses(split(draft.values.get("product", "")))
+    an_outing = not services and any(sense.role is Role.KIND for sense in senses)
+    if message.find("trip.experience") or (an_outing and not message.says("trip.an_event")):
         private = (draft.values.get("preference") or draft.known.preference) is Preference.PRIVATE
         services.append(Service.PRIVATE_EXPERIENCE if private else Service.REGULAR_EXPERIENCE)
     if services:

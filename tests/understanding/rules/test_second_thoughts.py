@@ -161,7 +161,7 @@ def test_only_those_who_surely_go_are_counted(text, asks, party):
     ],
 )
 def test_a_refused_service_is_not_asked_for(text):
-    assert "ticket" not in values(text)["services"]
+    assert "ticket" not in values(text).get("services", ())
 
 
 def test_a_name_before_its_company_is_no_part_of_it():

@@ -1,0 +1,87 @@
+"""Whole conversations with the demo's shop and no model. Each checks one field of the Case."""
+
+from importlib.resources import files
+
+import pytest
+
+from tests.support.core import chat_with, environ_for, running_core, simulated_org
+
+FAQ = str(files("orchestrator.demo") / "data" / "faq.csv")
+PRODUCT, SERVICES, NOTES = "Produto__c", "Servicos_solicitados__c", "Informa_es_adicionais__c"
+ANSWERS = {
+    "products": "pode seguir assim",
+    "accept_offer": "sim",
+    "has_account": "não tenho conta",
+    "account_type": "pessoal",
+    "name": "Lia Prado",
+    "email": "lia@example.com",
+    "phone": "21 98765-4321",
+    "destination": "Lisboa",
+    "start_date": "10 de maio",
+    "travellers": "2 adultos",
+    "flights_bought": "já comprei as passagens",
+    "lodging_booked": "já reservei o hotel",
+    "confirm": "sim",
+    "request": "quero falar com um atendente",
+}
+WHO = "não tenho conta | pessoal | Lia Prado, lia@example.com, 21 98765-4321"
+BALLOON = f"passeio de balão na Capadócia | sim | {WHO}"
+
+
+@pytest.fixture
+async def case_after(tmp_path):
+    """Says the dialogue, then answers whatever is asked until the specialist has the Case."""
+    async with (
+        simulated_org() as (org, environ),
+        running_core(environ_for(tmp_path, TRIP_FAQ=FAQ, **environ)) as core,
+        chat_with(core) as chat,
+    ):
+
+        async def case_after(dialogue):
+            frames = await chat.say(*dialogue.split(" | "))
+            for _ in range(10):
+                turn = next(frame for frame in frames if frame["type"] == "turn")
+                if turn["state"] == "relaying":
+                    break
+                asks = ["has_account"] if "has_account" in turn["asks"] else turn["asks"]
+                frames = await chat.say(", ".join(ANSWERS[ask] for ask in asks))
+            (session,) = org.sessions.values()
+            return session.payload["records"][0]
+
+        yield case_after
+
+
+FIELDS = [
+    # The product is whole, and is the catalogue's once the customer has asked about one.
+    ("vocês vendem pacote com aéreo e hotel pra Orlando?", PRODUCT, "pacote com aéreo e hotel"),
+    ("quero o dia em Champagne com motorista", PRODUCT, "dia em Champagne com motorista"),
+    ("quanto custa o iate privativo?", PRODUCT, "Iate privativo pelo Tejo"),
+    # A service is named by the customer or by the product. It is never guessed.
+    ("Dubai | quero reservar o acampamento privativo", SERVICES, "Experiencia_privativa"),
+    ("orçamento do iate privativo em Lisboa | o primeiro", SERVICES, "Experiencia_privativa"),
+    ("quero ver um jogo em Manchester", SERVICES, None),
+    ("quero voar de balão na Capadócia", SERVICES, "Experiência Regular"),
+    # A hotel or an airline is not the customer.
+    (f"{BALLOON} | 10/05, 2 adultos | sim | sim, Hilton Paddington", "Nome__c", "Lia Prado"),
+    ("quero mudar a data do que comprei | é o louvre | quero um atendente", "Subject", "Pós-venda"),
+]
+
+
+@pytest.mark.parametrize(("dialogue", "field", "value"), FIELDS)
+async def test_a_field_holds_what_the_customer_meant(case_after, dialogue, field, value):
+    assert (await case_after(dialogue)).get(field) == value
+
+
+WORDS = [
+    ("balão na Capadócia dia 18/04 pra 2 adultos | corrigindo: é dia 19/04", "19/04", "—x"),
+    ("quanto tá o camarote da sapucaí? | sim! é pro domingo de carnaval", "domingo de", "—x"),
+    (f"{BALLOON} | 10/05, 2 adultos e 1 bebe", "bebe", "—x"),
+    ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Salvador", "Veneza"),
+]
+
+
+@pytest.mark.parametrize(("dialogue", "said", "unsaid"), WORDS)
+async def test_the_notes_hold_what_has_no_field(case_after, dialogue, said, unsaid):
+    notes = (await case_after(dialogue))[NOTES]
+    assert said in notes
+    assert unsaid not in notes
