@@ -134,6 +134,9 @@ class TripMachine(StateChart[Position]):
     on(discovering, Understood, says.asks_for_a_person,
        do=[p.take_any_choice, c.note_what_it_is_about, bought.keep_any_problem,
            c.take_the_request_as_consent], then=HandoffWanted, moments="M2")
+    on(discovering, Understood, says.would_rather_use_whatsapp,
+       to=fallback_whatsapp, do=[c.take_the_request_as_consent, c.begin_the_handoff,
+                                 c.give_whatsapp_as_asked])
     on(discovering, Understood, says.accepts_the_offer,
        do=[a.note_the_answer, c.take_the_question_as_the_topic, aside.answer_the_question],
        then=HandoffWanted, moments=OFFERED)

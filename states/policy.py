@@ -147,7 +147,6 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
     # Cards of a place that the trip has left were not considered for it.
     there = {p.destination for p in conversation.shown if p.is_in(slots.places)}
     seen = [p for p in conversation.shown if p.destination in there or not slots.places]
-    about_a_product = offer.moment is Moment.M2 and not conversation.empty_search
     return Envelope(
         key=handoff.key,
         conversation_id=conversation.id,
@@ -161,7 +160,6 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         whitelabel=conversation.whitelabel,
         chosen=chosen,
         considered=tuple(p for p in seen if p.id not in chosen_ids),
-        asked_about=tuple(p for p in seen if p.id in conversation.focus and about_a_product),
         priced_for=party if party and party.adults and not slots.travellers else None,
         briefing=conversation.briefing,
         notes=conversation.notes,

@@ -41,8 +41,8 @@ _ABOUT_THE_SHOP = (
 
 
 def _would_rather_use_whatsapp(request: Understand, message: Message) -> bool:
-    identifying = Ask.EMAIL in request.asks and not message.identifiers
-    return identifying and message.says("conditions.wants_whatsapp")
+    may = Ask.EMAIL in request.asks or (Ask.REQUEST in request.asks and not request.has_a_problem)
+    return may and not message.identifiers and message.says("conditions.wants_whatsapp")
 
 
 class Adviser:

@@ -7,6 +7,8 @@ from itertools import chain, islice
 
 from orchestrator.catalog.faq_file import Entry
 from orchestrator.catalog.traits import WEEKDAYS, is_accessible, weekdays
+from orchestrator.fares import totals
+from orchestrator.money import format_money
 from orchestrator.recap import listed
 from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
@@ -31,6 +33,9 @@ _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to pr
 _MOST_CHOICES = 3
 _MOST_PLACES = 15
 PRICES = ("price", "total", "child_price")
+_CHANGES = ("cancellation", "reschedule", "refund_time")
+_GROUP_SIZE = re.compile(r"(?i)a partir de (\d+) pessoas")
+_RATE = re.compile(r"(\d{1,2}) ?% de desconto")
 _NAMES_A_THING = ("meals", "equipment")
 _FACT_OF = {
     Aspect.WEEKDAY: "days",
@@ -100,6 +105,7 @@ def _with_caveats(finding: Finding, question: Question) -> Finding:
         and question.party.size >= A_GROUP
     ):
         lines += from_the_faq(question.group_rule).lines
+        lines += _with_the_discount(question, question.group_rule)
     lines += (_TEXT["is_in"].format(name=p.name, place=p.destination) for p in question.elsewhere)
     if question.on_wheels and question.topic != "accessibility" and question.meant.clear:
         lines += _barriers(products)
@@ -107,7 +113,36 @@ def _with_caveats(finding: Finding, question: Question) -> Finding:
         lines.append(_TEXT["one_way"])
     if finding.basis is Basis.FACTS:
         finding = replace(finding, lines=tuple(dict.fromkeys(lines)))
-    return _with_what_is_gone(finding, question)
+    return _with_what_is_gone(with_its_own_terms(finding, question), question)
+
+
+def with_its_own_terms(finding: Finding, question: Question) -> Finding:
+    """The FAQ's rule on changes and refunds depends on the product's own deadline."""
+    meant = question.meant
+    if finding.basis is not Basis.FAQ or question.topic not in _CHANGES or not meant.clear:
+        return finding
+    own = (
+        _TEXT["one"].format(name=each.name, facts=facts.sentences([terms]))
+        for each in meant.products
+        for terms in facts.quoted(each, ("cancellation",))
+    )
+    return replace(finding, lines=(*finding.lines, *own), about=meant.products)
+
+
+def _with_the_discount(question: Question, rule: Entry) -> Iterator[str]:
+    """Only where the FAQ's rule is one size and one rate, and the party is that large."""
+    size, rate = _GROUP_SIZE.findall(rule.answer), _RATE.findall(rule.answer)
+    party, products = question.party, question.meant.products
+    simple = len(size) == len(rate) == 1 and len(re.findall(r"\d+", rule.answer)) == 2
+    if not (simple and party and question.meant.clear) or party.size < int(size[0]) or party.apart:
+        return
+    if all(each.price is not None and not each.per_group for each in products):
+        sums = totals(products, party).items()
+        amounts = (
+            format_money(round(amount * (100 - int(rate[0])) / 100, 2), code)
+            for code, amount in sums
+        )
+        yield TEXT["totals"]["discounted"].format(rate=rate[0], amounts=" + ".join(amounts))
 
 
 def _barriers(products: Sequence[Product]) -> Iterator[str]:

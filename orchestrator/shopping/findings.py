@@ -12,6 +12,7 @@ from orchestrator.shopping.answers import (
     links_to_buy,
     to_buy,
     where_we_sell,
+    with_its_own_terms,
 )
 from orchestrator.shopping.faq import sure_entry
 from orchestrator.shopping.inquiry import Inquirer
@@ -55,7 +56,8 @@ async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -
         return replace(reading, finding=Finding())
     if reading.topic in HAVE_A_FALLBACK:
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
-        return replace(reading, finding=from_the_faq(entry) if entry else None)
+        told = with_its_own_terms(from_the_faq(entry), await inquirer.question()) if entry else None
+        return replace(reading, finding=told)
     commercial = reading.intent is Intent.COMMERCIAL_DOUBT
     parts = inquirer.each_question()
     findings = {part.asked: await _answer(part, commercial=commercial) for part in parts}

@@ -26,12 +26,16 @@ _LISTING = frozenset(("e", "ou", ",", "entre", "x", "vs", "mais", "que", "difere
 _COMMON = frozenset(split("barco trilha restaurante agua mar rio noite aula voo"))
 _QUALITIES = ("privativ", "particular", "exclusiv", "guiad")
 _NAME_NOTHING = ("motorista", "grupo", "sao")
-_AS_WELL = frozenset(("junto", "juntos", "somando", "somado"))
+_AS_WELL = frozenset(("junto", "juntos", "somando", "somado", "tambem"))
 _THIS_AND = re.compile(
     r"\b(ess[ea] (ai |aqui |mesm[oa] )?(e|mais) (o|a)|(e|mais) ess[ea]( [,.?]|$)|total d[oa]s 2)"
 )
 _SO_MANY = re.compile(
     r"\b(?:d?[oa]s|esses) ([2-9])\b(?! (?:h|horas?|da|[:/]|adult|crianc|filh|pesso))"
+)
+_ONLY = re.compile(
+    r"\bso (?:com |quero )?(?!para|(?:[oa]s? )?(?:\d|eu|nos|adult|crianc))"
+    r"[^.?]*?(?= , (?![^,.?]* e )|[.?]|$)"
 )
 _HAS = frozenset(("inclui", "tem", "vem", "possui", "oferece", "serve", "passa", "cobre"))
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
@@ -67,19 +71,31 @@ def mentions(
     near = {product.id: 0.15 for product in (*request.shown, *request.chosen)}
     near |= {product.id: 0.3 for product in cards} | dict.fromkeys(request.focus, 0.4)
     # In "não pedi transfer, só o bondinho", the first is named to be left out.
-    only = words[words.index("so") :] if "so" in words and "nao" in words else ()
-    for stretch in (only, _subject(words), words):
+    only = _ONLY.search(" ".join(words))
+    counted = _SO_MANY.search(" ".join(words))
+    for stretch in (only[0].split() if only else (), _subject(words), words):
         if (found := _by_name(stretch, pool, near, asked)).products:
             this = _this_one(request) if found.clear and _adds_to_it(words) else ()
-            return found._replace(products=tuple(dict.fromkeys((*this, *found.products))))
+            meant = tuple({each.id: each for each in (*this, *found.products)}.values())
+            if not counted or int(counted[1]) <= len(meant):
+                return found._replace(
+                    products=meant,
+                    clear=found.clear or bool(counted and int(counted[1]) == len(meant)),
+                )
+            if all(len(each) != int(counted[1]) for each in (seen, request.chosen, request.shown)):
+                return found._replace(products=meant)
     focus = tuple(product for product in pool if product.id in request.focus)
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
         return Mentions(request.chosen, clear=len(request.chosen) == 1)
-    if counted := _SO_MANY.search(" ".join(words)):
-        groups = [each for each in (focus, seen, request.chosen) if len(each) == int(counted[1])]
+    if counted:
+        groups = [
+            each
+            for each in (focus, seen, request.chosen, request.shown)
+            if len(each) == int(counted[1])
+        ]
         if groups or counted[1] == "2":
-            return Mentions(groups[0] if groups else seen, clear=bool(groups))
+            return Mentions(groups[0] if groups else seen, named=bool(groups), clear=bool(groups))
     if not _ALL.isdisjoint(words):
         return Mentions(focus if len(focus) > 1 else seen, clear=True)
     focus = focus or _asked_for(request, seen)

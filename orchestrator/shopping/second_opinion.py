@@ -61,8 +61,7 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     if goes_on and not reading.pointers and inquirer.topic[0] in _BEFORE_BUYING:
         return _as_a_question(reading, Topic.AFTER_SALES)
     if not message.says("conditions.not_buying") and await _buys(reading, inquirer):
-        values = reading.values.only(_WHO_AND_WHEN)
-        return Reading(Intent.BOOK, values, party=reading.party, model_called=reading.model_called)
+        return replace(_as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN), intent=Intent.BOOK)
     if await inquirer.goes_on_asking():
         asking = _as_a_question(reading, Topic.OTHER, _WHO_AND_WHEN)
         return replace(asking, intent=Intent.BOOK) if inquirer.was_buying else asking
@@ -195,6 +194,7 @@ def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -
     return Reading(
         Intent.SIDE_QUESTION,
         values,
+        unsure=tuple(name for name in reading.unsure if name in values.known()),
         topic=topic,
         party=reading.party,
         model_called=reading.model_called,

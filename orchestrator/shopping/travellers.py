@@ -20,6 +20,7 @@ _NO_PEOPLE = re.compile(
     r"|\b(acima|partir|mais|menos|minimo) de \d+ (pax|pessoas)"
     r"|\b(d?os|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ (%|h\b|[:/] \d+)"
 )
+_TICKETS = re.compile(r"(?<=\d )(ingressos|vagas)\b(?! (d[eoa]|para) (adult|crianc))")
 _SUPPOSED = re.compile(r" se (?:for|formos|forem) (?:so |em |para )?([1-9]\d?) [,.?]")
 _BEFORE_AN_AGE = ("de", "tem", "e", ",", "ele", "ela", "com")
 _AFTER_AN_AGE = ("anos", "ano", "aninhos", "paga", "pode", "entra", "e", ",", ".", "?")
@@ -50,6 +51,8 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
     party, values = _party_said(message, request, reading), reading.values
     if _are_all_adults(message, known, values):
         return replace(reading, party=Party(known.size, 0), values=replace(values, children=0))
+    if message.says("trip.somebody_changes") and party in (None, known) and known.adults:
+        return replace(reading, party=Party())  # better asked again than priced as it was
     keeps_them = reading.corrects or message.says("conditions.and_the_child")
     if party and party.children and values.adults and values.children is None and keeps_them:
         values = replace(values, children=party.children)  # perhaps only a question named them
@@ -82,12 +85,14 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     if said is None and not ages:
         return None
     said = said or known
-    if not said.split and said.size == known.size and known.split:
+    only_a_total = not said.split or message.says("conditions.the_two_of_us")
+    if only_a_total and said.size == known.size and known.split:
         said = known  # "pra nós três"
     if len(ages) < said.children:
         ages = tuple(dict.fromkeys((*known.ages, *ages)))
     ages = ages or known.ages
-    if not said.split and 0 < len(ages) < said.size:
+    one_of_them = not said.children and message.says("conditions.is_a_child")
+    if (one_of_them or not said.split) and 0 < len(ages) < said.size:
         said = Party(said.size - len(ages), len(ages))
     return replace(said, ages=ages, apart=known.apart)
 
@@ -96,7 +101,7 @@ def _counted(message: Message, known: Party) -> Party | None:
     text = " ".join(message.words)
     if young := known.children or len(known.ages):  # "eu, meu marido e as duas"
         text = re.sub(rf"(?<= e )[ao]s {young}(?= [,.?]|$)", f"{young} criancas", text)
-    words = _NO_PEOPLE.sub("", text).split()
+    words = _NO_PEOPLE.sub("", _TICKETS.sub("pessoas", text)).split()
     if supposed := _SUPPOSED.search(message.whole):
         return Party(int(supposed[1]), split=False)
     if message.says("conditions.the_child_and_i"):

@@ -33,7 +33,9 @@ LOOSE_KEYS = (
 _SUMMARY, _ACCOUNT, _LABELS, _WORDS = (TEXTS[k] for k in ("summary", "account", "labels", "words"))
 _TRIP_SLOTS = [name for name in _LABELS if name in TRIP_SLOTS]
 _SERVICES = TEXTS["services_by_product_type"]
-_PRIVATE = re.compile(r"privativ|privad|particular|exclusiv")
+_PRIVATE = re.compile(
+    r"privativ|privad|particular|exclusiv|fechad[oa]|so (pa?ra|p) (a )?(nos|gente)"
+)
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
 
 
@@ -65,17 +67,13 @@ def summarise(envelope: Envelope) -> str:
 
 def wanted_products(envelope: Envelope) -> tuple[str, ...]:
     """What was chosen. Beside it, the words of a search count only if it found nothing."""
-    asked, chosen = envelope.slots.product, tuple(product.name for product in _products(envelope))
+    asked, chosen = envelope.slots.product, tuple(product.name for product in envelope.chosen)
     return (asked, *chosen) if asked and (envelope.empty_search or not chosen) else chosen
-
-
-def _products(envelope: Envelope) -> tuple[Product, ...]:
-    return envelope.chosen or envelope.asked_about
 
 
 def services(envelope: Envelope) -> tuple[Service, ...]:
     """What was asked for by name, and what the products are."""
-    slots, products = envelope.slots, _products(envelope)
+    slots, products = envelope.slots, envelope.chosen
     asked = list(slots.services)
     if products and not envelope.empty_search:  # the products say which kind of outing it is
         asked = [each for each in asked if each is not Service.REGULAR_EXPERIENCE]
@@ -85,6 +83,10 @@ def services(envelope: Envelope) -> tuple[Service, ...]:
         if kind := _SERVICES.get(fold(product.type).removesuffix("s")):
             alone = product.per_group or _PRIVATE.search(fold(product.name)) is not None
             kinds.append(_private(Service(kind), alone))
+    words = fold(" ".join((slots.product or "", *envelope.briefing, *envelope.notes)))
+    if _PRIVATE.search(words) and Service.PRIVATE_EXPERIENCE not in asked:
+        # The customer may want alone what the shop sells in a group. Their words say which.
+        kinds = [each for each in kinds if each is not Service.REGULAR_EXPERIENCE]
     return tuple(dict.fromkeys(kinds))
 
 
@@ -97,12 +99,9 @@ def _private(service: Service, is_private: bool) -> Service:
 
 
 def trip_of(envelope: Envelope) -> Slots:
-    """The slots, with the products and the services that the Case has."""
-    product = envelope.slots.product if envelope.empty_search or not _products(envelope) else None
-    asked_about = ", ".join(each.name for each in envelope.asked_about if not envelope.chosen)
-    return replace(
-        envelope.slots, product=product or asked_about or None, services=services(envelope)
-    )
+    """The slots, with the product and the services as the Case has them."""
+    product = envelope.slots.product if envelope.empty_search or not envelope.chosen else None
+    return replace(envelope.slots, product=product, services=services(envelope))
 
 
 def describe_request(slots: Slots) -> str | None:
@@ -252,7 +251,7 @@ def _template_summary(envelope: Envelope) -> str:
         return str(_SUMMARY["M1"].format(trip=_trip(slots)))
     if envelope.moment is Moment.M2:
         opening = _SUMMARY["person_in_quote" if envelope.reason is Reason.QUOTE else "person"]
-        if _products(envelope):
+        if envelope.chosen:
             slots = replace(slots, product=", ".join(wanted_products(envelope)))
         if slots.product or (_where_and_when(slots) and not envelope.notes):
             return f"{opening}. {_SUMMARY['M1'].format(trip=_trip(slots))}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from states import policy
 from states.actions import trips
 from states.actions.answers import count_failures
-from states.actions.values import take_values
+from states.actions.values import go_where_it_was_asked_about, take_values
 from states.arrows import calls
 from states.buttons import buttons_for
 from states.conversation import Cause
@@ -82,6 +82,7 @@ def note_what_it_is_about(turn: Turn) -> None:
     if conversation.trip_sent and (served or trips.moves_elsewhere(turn)):
         trips.leave_the_sent_trip(turn)
     take_values(turn, trips.make_room(turn))
+    go_where_it_was_asked_about(turn)
 
 
 def take_the_request_as_consent(turn: Turn) -> None:

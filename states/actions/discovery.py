@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from states.actions import trips
 from states.actions.plans import show_the_plan
-from states.actions.values import forget_answers, take_values
+from states.actions.values import forget_answers, go_where_it_was_asked_about, take_values
 from states.arrows import calls
 from states.conditions import PASSING, Aspect, Condition, revised
 from states.conversation import Channel
@@ -76,6 +76,8 @@ def _places_in_play(turn: Turn) -> tuple[str, ...]:
 def _stay_in_the_place_looked_at(turn: Turn) -> None:
     """After "e em Paris, tem o quê?", a request for the Louvre is a request in Paris."""
     reading, place = turn.reading, turn.conversation.browsed
+    if reading.plan and not reading.values.places:
+        go_where_it_was_asked_about(turn)
     if place and not reading.values.places:
         values = replace(reading.values, destination=place)
         turn.event = Understood(replace(reading, values=values), turn.said)

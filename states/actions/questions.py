@@ -1,7 +1,7 @@
 """Answering from the catalogue and the FAQ, and what Trip does when they have no answer."""
 
 from states.actions import trips
-from states.actions.values import fill, take_values
+from states.actions.values import fill, go_where_it_was_asked_about, take_values
 from states.buttons import buttons_for
 from states.events import Action
 from states.findings import Basis, Finding
@@ -61,9 +61,8 @@ def offer_a_person_for_the_question(turn: Turn) -> None:
     """offer a specialist, with the question as the topic (M2)"""
     turn.update(offer=Offer(Moment.M2, Reason.PERSON_REQUESTED))
     turn.marks.append(f"offered:{Moment.M2}")
-    about = finding_of(turn).about
-    if turn.conversation.slots.destination is None and len(about) == 1:
-        fill(turn, Slots(destination=about[0].destination), Source.PRODUCT)
+    if finding_of(turn).about:
+        go_where_it_was_asked_about(turn)
 
 
 def note_the_party(turn: Turn) -> None:

@@ -108,3 +108,11 @@ def forget_answers(turn: Turn, asks: tuple[Ask, ...]) -> None:
         turn.update(summary=None)
     if conversation.handoff and _LOOKED_UP_BY.intersection(dropped):
         turn.update_handoff(account=None)
+
+
+def go_where_it_was_asked_about(turn: Turn) -> None:
+    """With no destination yet, the trip is where the product last spoken of is."""
+    conversation = turn.conversation
+    places = {each.destination for each in conversation.shown if each.id in conversation.focus}
+    if conversation.slots.destination is None and len(places) == 1:
+        fill(turn, Slots(destination=places.pop()), Source.PRODUCT)

@@ -238,7 +238,7 @@ def refuses_to_identify(turn: Turn) -> bool:
 
 def would_rather_use_whatsapp(turn: Turn) -> bool:
     """would rather go on by WhatsApp"""
-    return turn.reading.intent is Intent.WHATSAPP
+    return turn.reading.intent is Intent.WHATSAPP and not caller_is_an_agent(turn)
 
 
 def accepts_a_partial_handoff(turn: Turn) -> bool:

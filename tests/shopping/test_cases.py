@@ -4,10 +4,11 @@ from importlib.resources import files
 
 import pytest
 
-from tests.support.core import chat_with, environ_for, running_core, simulated_org
+from tests.support.core import START, chat_with, environ_for, running_core, simulated_org
 
 FAQ = str(files("orchestrator.demo") / "data" / "faq.csv")
 PRODUCT, SERVICES, NOTES = "Produto__c", "Servicos_solicitados__c", "Informa_es_adicionais__c"
+DAY = "Data_da_Viagem__c"
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -52,10 +53,9 @@ async def case_after(tmp_path):
 
 
 FIELDS = [
-    # The product is whole, and is the catalogue's once the customer has asked about one.
+    # The product is whole.
     ("vocês vendem pacote com aéreo e hotel pra Orlando?", PRODUCT, "pacote com aéreo e hotel"),
     ("quero o dia em Champagne com motorista", PRODUCT, "dia em Champagne com motorista"),
-    ("quanto custa o iate privativo?", PRODUCT, "Iate privativo pelo Tejo"),
     # A service is named by the customer or by the product. It is never guessed.
     ("Dubai | quero reservar o acampamento privativo", SERVICES, "Experiencia_privativa"),
     ("orçamento do iate privativo em Lisboa | o primeiro", SERVICES, "Experiencia_privativa"),
@@ -64,6 +64,12 @@ FIELDS = [
     # A hotel or an airline is not the customer.
     (f"{BALLOON} | 10/05, 2 adultos | sim | sim, Hilton Paddington", "Nome__c", "Lia Prado"),
     ("quero mudar a data do que comprei | é o louvre | quero um atendente", "Subject", "Pós-venda"),
+    ("Veneza | a gôndola é só pra nós dois? | queria uma privativa", PRODUCT, "gôndola privativa"),
+    ("roteiro em Dubai | o safári, mas em carro privativo", SERVICES, None),
+    ("quero ver aurora boreal | sim, na Noruega ou Islândia", "Destino__c", "Noruega ou Islândia"),
+    ("quanto é a lancha em salvador? | quero um atendente", "Destino__c", "Salvador"),
+    (f"{BALLOON} | ano que vem | em maio, 2 adultos | dia 10", DAY, f"{START.year + 1}-05-10"),
+    (f"{BALLOON} | ano que vem | 20 de dezembro", DAY, f"{START.year + 1}-12-20"),
 ]
 
 
@@ -77,6 +83,8 @@ WORDS = [
     ("quanto tá o camarote da sapucaí? | sim! é pro domingo de carnaval", "domingo de", "—x"),
     (f"{BALLOON} | 10/05, 2 adultos e 1 bebe", "bebe", "—x"),
     ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Salvador", "Veneza"),
+    (f"{BALLOON}. Prefiro que não liguem, é surpresa", "não liguem", "—x"),
+    (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem", "—x"),
 ]
 
 

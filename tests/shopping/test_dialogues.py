@@ -293,6 +293,41 @@ DIALOGUES = [
         "2. ",
         "Ezeiza",
     ),
+    (
+        "quanto é a disney em orlando pra 2? | e a universal? | e os dois parques juntos?",
+        "616,00",
+        "596,00",
+    ),
+    (
+        "floripa | vo quere o barco, eu e minha neta de 6 ano | quanto fica nois duas",
+        "340,00",
+        "440,00",
+    ),
+    (
+        "floripa | quanto fica o barco pra nós duas? | mas minha neta é criança, tem 6 anos",
+        "340,00",
+        "440,00",
+    ),
+    (
+        "Lisboa | Sintra mais o fado pra nós dois, quanto fica?"
+        " | Fico só com Sintra, o fado deixa pra lá. Como reservo?",
+        "158,00",
+        "288,00",
+    ),
+    (
+        "Douro | somos três casais, quanto fica? | Um dos casais desistiu. Pode refazer a conta?",
+        "440,00",
+        "660,00",
+    ),
+    (
+        "neve no Chile | o menor tem 3 anos, pode ir? | tem outro passeio que o pequeno possa ir?",
+        "SCL-02",
+        "SCL-01",
+    ),
+    ("amsterdam | quero comprar o museu, 3 ingressos", "78,00", "Se me disser"),
+    ("o ingresso do Louvre dá pra trocar a data?", "Não reembolsável", "—"),
+    ("vaticano | somos 10 adultos, quanto fica o total com o desconto?", "fica € 386,40", "—"),
+    ("vaticano | somos 9 adultos, quanto fica o total com o desconto?", "€ 378,00", "valerem"),
 ]
 
 

@@ -18,6 +18,8 @@ _A_CROWD = 10
 _SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
 _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
 _VOCATIVE = re.compile(r"\b(meu filho|minha filha)(?= , (somos|vamos so|sou so) )")
+_ONE_OF = re.compile(r"\b(uma?|[0-9]+) d[oa]s (casais|adultos|criancas|amig[oa]s)\b")
+_I_WILL = re.compile(r"(?<!minha )(?<!meu )(?<!\b[ao] )\bvo\b")  # "vou", not a grandparent
 GAP = ";"  # stands for words that something else has taken
 
 
@@ -42,6 +44,10 @@ class Count:
     def __init__(self, words: Sequence[str]) -> None:
         text = _TICKET_CODE.sub(r"\1 adultos \2 criancas", " ".join(words))
         text = text.replace("meia duzia de", "6").replace("uma duzia de", "12")
+        text = _ONE_OF.sub(
+            lambda found: f"{found[1]} {'casal' if found[2] == 'casais' else found[2]}", text
+        )
+        text = _I_WILL.sub(GAP, text)
         text = _VOCATIVE.sub(f"{GAP} {GAP}", text)
         self._words = text.replace("nossa senhora", f"{GAP} {GAP}").split()
         self._own_words = set(self._words) - GRAMMAR

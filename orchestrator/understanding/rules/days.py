@@ -21,6 +21,7 @@ from orchestrator.understanding.rules.periods import (
     odd_month,
     period_text,
     stated_year,
+    year_of,
 )
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import word_set
@@ -155,9 +156,22 @@ class DayFinder:
         return month_number(words), self._year(year)
 
     def _resolve(self, day: int, month: int, year: int | None) -> Day:
-        if year is None:
-            return calendar.next_day(day, month, self._today)
-        return calendar.exact(day, month, year, self._today)
+        if year is not None:
+            return calendar.exact(day, month, year, self._today)
+        soonest, year = calendar.next_day(day, month, self._today), self._year_in_mind()
+        if year and isinstance(soonest, date) and soonest.year < year:
+            self._guessed = True
+            return calendar.exact(day, month, year, self._today)
+        return soonest
+
+    def _year_in_mind(self) -> int | None:
+        """A year that the customer gave apart from the day: "ano que vem", then "10 de maio"."""
+        known = self._draft.known
+        if self._message.says("dates.this_year"):
+            return None
+        if known.start_date and known.start_date > self._today + relativedelta(years=1):
+            return known.start_date.year
+        return year_of(self._message.whole, self._today) or year_of(known.period or "", self._today)
 
     def _day_and_month(self, hit: Hit) -> Day | None:
         match = hit.match
@@ -196,7 +210,9 @@ class DayFinder:
         if match["link"] == "ou":
             return Why.AMBIGUOUS
         if match["link"] in ("e", "para", "-") and not (
-            self._asked or "dia" in match[0] or self._message.word(hit.start - 1) in ("entre", "de")
+            self._asked
+            or "dia" in match[0]
+            or self._message.word(hit.start - 1) in ("entre", "de", ",")
         ):
             return None
         first, last = number(match["day"]), int(match["last"])
@@ -247,6 +263,9 @@ class DayFinder:
                 earlier = None if self._draft.corrects else self.period  # the last one stands
                 self.period = earlier or period_text(message.typed(hit.start, hit.end))
             message.take(hit.start, hit.end)
+        names_a_month = not MONTH_WORDS.isdisjoint(fold(self.period or "").split()[-1:])
+        if names_a_month and (year := self._year_in_mind()):
+            self.period = f"{self.period} de {year}"
 
     def _weekday_and_day(self, hit: Hit) -> Day | None:
         if self._month_in_mind():

@@ -139,6 +139,7 @@ def read_destination(draft: Draft, places: Places) -> None:
     message = draft.message
     if message.words[-1:] == ["natal"] and draft.due & _WHEN_OR_WHERE == {Ask.START_DATE}:
         return  # the holiday
+    draft.parts = [_with_each_choice_as_a_place(part, message) for part in draft.parts]
     _drop_places(draft, places)
     for marked in (named := draft.marked(Mark.PLACE, Mark.OLD)):
         left = marked is not named[-1] and message.before(marked.start, "destination.left_behind")
@@ -162,6 +163,18 @@ def read_destination(draft: Draft, places: Places) -> None:
         message.take(marked.start, marked.end)
     if stops:
         _give(draft, list({stop.place.name: stop for stop in stops}.values()))
+
+
+def _with_each_choice_as_a_place(part: Part, message: Message) -> Part:
+    """In "na Noruega ou Islândia", the first is no region around the second."""
+    marks = (
+        replace(each, mark=Mark.PLACE)
+        if each.mark is Mark.REGION
+        and "ou" in (message.word(each.start - 1), message.word(each.end))
+        else each
+        for each in part.marks
+    )
+    return replace(part, marks=tuple(marks))
 
 
 def _is_a_venue(draft: Draft, places: Places, stop: _Stop) -> bool:
@@ -286,7 +299,7 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
     aside &= draft.chance_of(Mark.PRODUCT, 0, len(words)) < SURE or "transfer" in words
     corrects = draft.corrects and (not aside or bool(dropped) or "destino" in words)
     asked = draft.browsing or Ask.DESTINATION in draft.due
-    expected = (requests and not aside) or corrects or asked
+    expected = (requests and not aside) or corrects or asked or words[0] == "faltou"
     told = not known.destination or stops[0].extra or before == "para"
     expected &= sure or words[0] != "sim" or not known.destination
     if not (expected or (sure and told and not aside)):

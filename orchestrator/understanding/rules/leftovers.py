@@ -11,7 +11,7 @@ from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
 from states.reading import CONTACT_LEFT_OUT
 from states.slots import Ask
 
-_ENOUGH_WORDS = 3
+_ENOUGH_WORDS = 3  # beside an answer, one fewer
 _NO_DETAIL = (
     Act.GREETING,
     Act.THANKS,
@@ -19,7 +19,6 @@ _NO_DETAIL = (
     Act.UPSET,
     Act.REPEAT,
     Act.DONE,
-    Act.REFUSE,
 )
 _FILLS = {
     Mark.PLACE: ("destination", "extra_destinations"),
@@ -69,9 +68,11 @@ def has_details(draft: Draft) -> bool:
         at for at in left if message.words[at] not in SUBJECTS and len(message.words[at]) > 3
     ]
     names_one = any(message.capitalised(at) and message.is_word(at - 1) for at in telling)
-    wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
+    answers = not draft.browsing or Ask.ACCEPT_OFFER in draft.due
+    wordy = len(telling) + answers >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
+    wordy |= answers and (not _ON_SALE.isdisjoint(message.words) or message.says("trip.a_wish"))
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}
-    unused = (not draft.browsing or Ask.ACCEPT_OFFER in draft.due) and any(
+    unused = answers and any(
         values.isdisjoint(_FILLS[each.mark]) for each in draft.marks if each.mark in _FILLS
     )
     ramal = "ramal" in fold(draft.request.text)

@@ -29,6 +29,11 @@ def stated_year(words: str | None, today: date) -> int | None:
     return today.year - ("passado" in words) + is_next(words)
 
 
+def year_of(text: str, today: date) -> int | None:
+    found = re.search(r"\b(ano que vem|proximo ano|(?<=em |de )20[0-9]{2})\b", fold(text))
+    return stated_year(found and found[0], today)
+
+
 def month_number(word: str) -> int:
     return [month[:3] for month in MONTHS].index(word[:3]) + 1
 

@@ -37,8 +37,8 @@ def read_product(draft: Draft) -> None:
         ):
             span = _with_its_complements(draft, span) if len(spans) <= 1 else span
             typed = message.typed(*span)[:_LONGEST]
-            if draft.known.product and _only_qualifies(words):  # "quero exclusiva"
-                typed = f"{draft.known.product} {typed}"[:_LONGEST]
+            if _only_qualifies(words) and (thing := _spoken_of(draft)):  # "quero exclusiva"
+                typed = f"{thing} {typed}"[:_LONGEST]
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed
             names.append(typed[0].lower() + typed[1:] if opens else typed)
@@ -76,10 +76,7 @@ def _with_its_complements(draft: Draft, span: Span) -> Span:
 
     def names_a_thing(at: int) -> bool:
         marked = any(each.start <= at < each.end for each in part.marks)
-        is_a_thing = (
-            message.word(at) in THINGS
-            or vocabulary().at([stem(message.word(at))], 0)[0].role is Role.KIND
-        )
+        is_a_thing = message.word(at) in THINGS or _is_a_kind(message.word(at))
         return at < part.end and message.is_word(at) and is_a_thing and not marked
 
     while message.word(end) in ("e", "com") and names_a_thing(end + 1):
@@ -96,6 +93,18 @@ def _with_its_complements(draft: Draft, span: Span) -> Span:
         ):
             start = head
     return Span(start, end)
+
+
+def _spoken_of(draft: Draft) -> str:
+    """The product that was asked for, or the kind of the one that was asked about."""
+    request = draft.request
+    names = (each.name for each in request.shown if request.focus == (each.id,))
+    words = (word for name in names for word in name.lower().split())
+    return next(filter(_is_a_kind, words), "") or draft.known.product or ""
+
+
+def _is_a_kind(word: str) -> bool:
+    return any(sense.role is Role.KIND for sense in vocabulary().senses(split(word)))
 
 
 def _only_qualifies(words: list[str]) -> bool:

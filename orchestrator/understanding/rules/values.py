@@ -71,7 +71,7 @@ def read_values(draft: Draft, places: Places) -> None:
     if (
         draft.known.travellers
         and draft.message.says("trip.somebody_changes")
-        and not draft.browsing
+        and not (draft.browsing and "adults" in draft.values)
     ):
         draft.unsure.update(draft.known.known().keys() & slots_asked_by((Ask.TRAVELLERS,)))
     answers = any(part.act in ANSWERS and part.act is not Act.NO for part in draft.parts)
@@ -97,6 +97,8 @@ def _tells(draft: Draft, part: Part) -> bool:
         and draft.message.word(part.end - 1) in HOLIDAY_ENDINGS
     ):
         return True
+    if Ask.CONFIRM in draft.due and draft.message.word(part.start) == "faltou" and part.marks:
+        return part.marks[0].mark in _ASKED_AS
     if part.act in (Act.PERSON, Act.MORE, Act.NARROW, Act.BOOK):
         return bool(marks)
     if part.act is Act.ADD:  # "adiciona um passeio de balão", which is not on screen
