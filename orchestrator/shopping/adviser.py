@@ -87,6 +87,9 @@ class Adviser:
             reading = replace(reading, finding=links_to_buy(inquirer.selection))
         if reading.intent in (Intent.PICK, Intent.DONE, Intent.INFORM):
             reading = await with_age_limits(reading, inquirer)
+        unanswered = reading.intent is Intent.SIDE_QUESTION and reading.finding == Finding()
+        if browsing and unanswered and not request.known.destination:
+            return self._with_the_place_asked_about(reading, request)
         if browsing and reading.intent in _SHAPE_A_SEARCH:
             reading = with_what_is_wanted(self._with_the_place(reading, request), request, message)
             return await self._anew_at_a_sight(reading)
@@ -113,6 +116,14 @@ class Adviser:
                 first, values = place, replace(values, product=None)
         values = replace(values, destination=first, extra_destinations=tuple(others))
         return replace(reading, values=values) if first else reading
+
+    def _with_the_place_asked_about(self, reading: Reading, request: Understand) -> Reading:
+        """A question may go to the specialist. Its place is then shown for confirmation."""
+        places = self._shop.catalog.places_in(split(request.text))
+        if len(places) != 1 or reading.values.places:
+            return reading
+        values = replace(reading.values, destination=places[0])
+        return replace(reading, values=values, unsure=(*reading.unsure, "destination"))
 
     async def _anew_at_a_sight(self, reading: Reading) -> Reading:
         """After the Louvre, "e Versalhes?" does not look for the Louvre in Versailles."""

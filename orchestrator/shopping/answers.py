@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from orchestrator.catalog.faq_file import Entry
-from orchestrator.catalog.traits import WEEKDAYS, is_accessible, weekdays
+from orchestrator.catalog.traits import is_accessible
 from orchestrator.fares import totals
 from orchestrator.money import format_money
 from orchestrator.recap import listed
@@ -14,8 +14,8 @@ from orchestrator.shopping import facts
 from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
 from orchestrator.shopping.quotes import A_GROUP, quote
-from orchestrator.shopping.topics import TOPICS, Chances
-from orchestrator.shopping.words import TEXT, price_text
+from orchestrator.shopping.topics import TOPICS, Chances, keys_of
+from orchestrator.shopping.words import TEXT, price_text, runs_only_some_days
 from orchestrator.text import fold
 from states.conditions import Aspect
 from states.findings import Basis, Finding
@@ -220,7 +220,7 @@ def to_buy(question: Question) -> Finding:
 def _limited_days(products: Sequence[Product]) -> Iterator[str]:
     """A buyer is told of a closing day or a season before paying."""
     for product in products:
-        if len(weekdays(fold(product.facts.days))) < len(WEEKDAYS) or facts.has_a_season(product):
+        if runs_only_some_days(product):
             for days in facts.quoted(product, ("days",)):
                 yield _TEXT["one"].format(name=product.name, facts=facts.sentences([days]))
 
@@ -276,6 +276,9 @@ def _said(product: Product, question: Question) -> list[str]:
         and (question.about_inclusion or len(items) == 1)
     ):
         pieces = facts.mentioning(product, items)
+    if not pieces and "inclu" in question.text.lower():  # "prancha" also names the surf lesson
+        listed_there = {*keys_of(f"{product.facts.includes} , {product.facts.excludes}")}
+        pieces = facts.mentioning(product, listed_there.intersection(keys_of(question.text)))
     if not pieces and question.gives_an_age and "pode" in question.text.lower():
         pieces = facts.quoted(product, ("min_age",))
     if topic in ("other", "contact", "includes", "days", "times", "guide"):

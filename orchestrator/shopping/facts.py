@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from orchestrator.catalog.meanings import root
 from orchestrator.catalog.words import vocabulary
 from orchestrator.shopping.topics import TOPICS, keys_of
-from orchestrator.shopping.words import TEXT, cell
+from orchestrator.shopping.words import TEXT, cell, has_a_season
 from states.products import Product
 
 _TEXT = TEXT["answers"]
@@ -14,7 +14,6 @@ _SEARCHED = ("includes", "excludes", "bring", "meeting_point", "accessibility", 
 _OVERVIEW = ("price", "duration", "times", "days", "includes", "meeting_point", "min_age")
 _COMPARED = ("price", "duration", "times", "includes", "min_age")
 _VERB = re.compile(r"([aei]r|[aei]ndo|[aei]mos)$")
-_MONTH = re.compile(r"(?i)\b(jan|fev|mar|abr|mai|jun|jul|ago|set|out|nov|dez)")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.!?])\s+")
 # Where a cell is empty, a sentence of the description may say the same.
 _DESCRIBED = {
@@ -42,10 +41,6 @@ def quoted(product: Product, facts: Iterable[str]) -> list[str]:
 
 def is_a_round_trip(product: Product) -> bool:
     return "e volta" in f"{product.name} {product.description} {product.facts.includes}".lower()
-
-
-def has_a_season(product: Product) -> bool:
-    return _MONTH.search(product.facts.days) is not None
 
 
 def about_the_topic(product: Product, topic: str, items: Collection[str]) -> list[str]:

@@ -259,7 +259,7 @@ class Inquirer:
         if self._asking.says("conditions.how_much") and self.topic[0] in _IN_NAMES:
             self.chances = {"price": 1.0}
             self.__dict__.pop("entries", None)
-        if meant.clear and self._asking.says("conditions.total_with_the_discount"):
+        if meant.clear and self._asking.says("conditions.a_sum"):
             self.chances = {"total": 1.0}
         if meant.keys and self._asking.says("conditions.what_is") and not self._items(meant):
             self.chances = {"about": 1.0} if self.topic[0] == "other" else self.chances

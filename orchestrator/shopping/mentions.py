@@ -240,10 +240,9 @@ def _strength(word: _Word, product: Product) -> float:
 
 
 def _without_strays(
-    scores: dict[Product, float], words: Sequence[_Word], near: dict[str, float]
+    scores: dict[Product, float], words: Sequence[_Word], places: Collection[str]
 ) -> dict[Product, float]:
     """With Orlando's cards on screen, "os parques" is not Barcelona's Parque Güell."""
-    places = {product.destination for product in scores if near.get(product.id, 0) >= 0.3}
     here = [product for product in scores if product.destination in places]
     own = [word for word in words if all(_strength(word, each) < 0.55 for each in here)]
     return {
@@ -259,6 +258,7 @@ def _by_name(
     """The best-named product; then, where the message lists several, the best for the rest."""
     left, found, used = _telling(words, pool, asked), list[Product](), set[str]()
     in_view = sum(bonus >= 0.3 for bonus in near.values()) == 1 or 0.4 in near.values()
+    on_screen = {product.destination for product in pool if near.get(product.id, 0) >= 0.3}
     clear, listing = True, not _LISTING.isdisjoint(words)
     for _ in range(MOST_COMPARED if listing else 1):
         scores = {}
@@ -278,7 +278,7 @@ def _by_name(
                 continue  # an everyday word names no tour in another city
             if best >= enough or own_words >= 1.6:
                 scores[product] = sum(hits.values()) + near.get(product.id, 0)
-        scores = _without_strays(scores, left, near)
+        scores = _without_strays(scores, left, on_screen)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
         if listing:  # in "Sintra e Oceanário", two that tie are both meant
             own = [word for word in left if tied and _strength(word, tied[0]) > 0.3]

@@ -76,12 +76,15 @@ def _notes(product: Product, party: Party) -> Iterator[str]:
     counts_children = product.price is not None and party.children and not product.per_group
     applies = {
         "group_size_unknown": product.price and product.per_group and not product.group_size,
+        "several_groups": product.price and party.size > (product.group_size or party.size),
         "child_rule_not_applied": has_an_open_rule(product, party),
         "child_rule": counts_children and rule and not has_an_open_rule(product, party),
         "child_as_adult": counts_children and product.child_price is None and not rule,
     }
     yield from (
-        _TEXT[name].format(name=product.name, cell=rule) for name in applies if applies[name]
+        _TEXT[name].format(name=product.name, cell=rule, size=product.group_size)
+        for name in applies
+        if applies[name]
     )
     yield from age_warnings([product], party)
 

@@ -189,7 +189,11 @@ def _only_asks(reading: Reading, inquirer: Inquirer) -> bool:
 
 
 def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -> Reading:
-    told = _WHO_AND_WHEN if reading.also_asks and topic is not Topic.AFTER_SALES else ()
+    told = (
+        (*_WHO_AND_WHEN, *slots_in(Group.PLACE))
+        if reading.also_asks and topic is not Topic.AFTER_SALES
+        else ()
+    )
     values = reading.values.only((*kept, *told, "booking_id"))
     return Reading(
         Intent.SIDE_QUESTION,
@@ -233,7 +237,7 @@ async def _question_or_search(reading: Reading, inquirer: Inquirer) -> Reading:
     if looks_around and (unanswered or topic in ("about", "other")):
         return _as_a_search(reading)
     if (
-        inquirer.request.query
+        inquirer.request.shown
         and message.says("conditions.looks_around")
         and not question.meant.keys
     ):

@@ -1,16 +1,20 @@
 """Prices, facts and conditions in words, from `prompts/shopping.toml`."""
 
+import re
 from collections.abc import Iterable
 
+from orchestrator.catalog.traits import WEEKDAYS, weekdays
 from orchestrator.fares import child_fare
 from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
 from orchestrator.recap import listed
+from orchestrator.text import fold
 from states.conditions import Aspect, Condition
 from states.products import Product
 
 TEXT: dict[str, dict[str, str]] = read_toml("prompts", "shopping.toml")
 _PRICES, _CONDITIONS = TEXT["prices"], TEXT["conditions"]
+_MONTH = re.compile(r"(?i)\b(jan|fev|mar|abr|mai|jun|jul|ago|set|out|nov|dez)")
 _ON_A_CARD = ("duration", "times", "min_age", "child_price")
 _LONGEST_ON_A_CARD = 60
 
@@ -51,9 +55,18 @@ def all_facts(product: Product) -> dict[str, str]:
     }
 
 
+def has_a_season(product: Product) -> bool:
+    return _MONTH.search(product.facts.days) is not None
+
+
+def runs_only_some_days(product: Product) -> bool:
+    return 0 < len(weekdays(fold(product.facts.days))) < len(WEEKDAYS) or has_a_season(product)
+
+
 def card_facts(product: Product) -> list[dict[str, str]]:
     """The few that decide a purchase. A long one is left for a question, not cut."""
-    cells = ((fact, cell(product, fact)) for fact in _ON_A_CARD)
+    shown = (*_ON_A_CARD, "days") if runs_only_some_days(product) else _ON_A_CARD
+    cells = ((fact, cell(product, fact)) for fact in shown)
     return [
         {"label": TEXT["labels"][fact], "value": text}
         for fact, text in cells

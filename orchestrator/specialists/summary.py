@@ -75,7 +75,8 @@ def services(envelope: Envelope) -> tuple[Service, ...]:
     """What was asked for by name, and what the products are."""
     slots, products = envelope.slots, envelope.chosen
     asked = list(slots.services)
-    if products and not envelope.empty_search:  # the products say which kind of outing it is
+    if (products or envelope.considered) and not envelope.empty_search:
+        # What the shop has says which kind of outing it is, once it is chosen.
         asked = [each for each in asked if each is not Service.REGULAR_EXPERIENCE]
     alone = slots.preference is Preference.PRIVATE and Service.PRIVATE_EXPERIENCE not in asked
     kinds = [_private(each, alone) for each in asked]

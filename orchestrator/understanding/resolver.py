@@ -299,6 +299,8 @@ def _topic(draft: Draft) -> Topic | None:
         if part.chance(*_TOPICS) >= LIKELY and part.chance(Act.MAY_I_ASK, Act.UPSET) < LIKELY:
             act = max(_TOPICS, key=part.chance)
             return _TOPICS[act] if part.chance(act) >= LIKELY else Topic.OTHER
+    if draft.values and not draft.browsing and "?" not in draft.message.words:
+        return None
     least = _PERHAPS if draft.parts[1:] else 0  # a doubtful lead-in, "como falei", asks nothing
     asking = (part for part in draft.parts if part.act in _TOPICS)
     return next((_TOPICS[part.act] for part in asking if part.chance(part.act) >= least), None)

@@ -70,7 +70,8 @@ def note_the_party(turn: Turn) -> None:
     party, plan = turn.reading.party, turn.conversation.plan
     if party and plan and plan.delivered and party != turn.conversation.party:
         turn.draft(phrases=("proposal_is_stale",))
-    take_values(turn, turn.reading.values.only(slots_in(Group.PARTY, Group.DATES)))
+    place = () if turn.conversation.slots.destination else (Group.PLACE,)
+    take_values(turn, turn.reading.values.only(slots_in(Group.PARTY, Group.DATES, *place)))
 
 
 def give_the_link_to_buy(turn: Turn) -> None:

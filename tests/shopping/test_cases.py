@@ -8,7 +8,7 @@ from tests.support.core import START, chat_with, environ_for, running_core, simu
 
 FAQ = str(files("orchestrator.demo") / "data" / "faq.csv")
 PRODUCT, SERVICES, NOTES = "Produto__c", "Servicos_solicitados__c", "Informa_es_adicionais__c"
-DAY = "Data_da_Viagem__c"
+DAY, CHILDREN = "Data_da_Viagem__c", "Quantidade_de_crian_as__c"
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -70,6 +70,13 @@ FIELDS = [
     ("quanto é a lancha em salvador? | quero um atendente", "Destino__c", "Salvador"),
     (f"{BALLOON} | ano que vem | em maio, 2 adultos | dia 10", DAY, f"{START.year + 1}-05-10"),
     (f"{BALLOON} | ano que vem | 20 de dezembro", DAY, f"{START.year + 1}-12-20"),
+    ("quero fazer a trilha inca de 4 dias", SERVICES, None),
+    ("vcs vendem passagem aerea e hotel pra orlando?", "Destino__c", "Orlando"),
+    ("cotação para 24 passageiros em Roma, com guia e ônibus", PRODUCT, "guia e ônibus"),
+    ("quero ver um jogo do Real Madrid | quero o jogo mesmo", PRODUCT, "jogo do Real Madrid"),
+    ("orçamento em Salvador | Não, é em Salvador, não no Rio", "Destino__c", "Salvador"),
+    (f"{BALLOON} | 10/05, eu e minha irmã | Não compramos nada, meu filho", CHILDREN, 0),
+    (f"{BALLOON} | ja falei, 22/06, eu e minha esposa", DAY, f"{START.year}-06-22"),
 ]
 
 
@@ -85,6 +92,7 @@ WORDS = [
     ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Salvador", "Veneza"),
     (f"{BALLOON}. Prefiro que não liguem, é surpresa", "não liguem", "—x"),
     (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem", "—x"),
+    (f"{BALLOON} | dia 18 de junho, volto 26", "06-26", "—x"),
 ]
 
 

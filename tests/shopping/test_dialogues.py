@@ -328,6 +328,26 @@ DIALOGUES = [
     ("o ingresso do Louvre dá pra trocar a data?", "Não reembolsável", "—"),
     ("vaticano | somos 10 adultos, quanto fica o total com o desconto?", "fica € 386,40", "—"),
     ("vaticano | somos 9 adultos, quanto fica o total com o desconto?", "€ 378,00", "valerem"),
+    ("floripa tem aula de surf? | mas a prancha ta inclusa?", "Inclui: Prancha", "Não tenho"),
+    ("quero ver neve no chile em janeiro", "De junho a setembro", "—"),
+    ("vaticano | o que posso fazer em Roma no domingo?", "ROM-02", "ROM-03"),
+    (
+        "meu filho de 8 anos pode fazer o mergulho em cancun? | o que tem la que ele pode ir?",
+        "CUN-02",
+        "CUN-03",
+    ),
+    ("quanto fica a lancha em Salvador pra 10?", "até 8 pessoas", "—"),
+    ("queria saber como está a minha proposta", "propostas já pedidas", "destino"),
+    (
+        "passeios em Nova York até 100 dólares | e o helicoptero, quanto tempo dura?",
+        "Manhattan",
+        "Cristo",
+    ),
+    (
+        "nova york | disney | o que tem em orlando? | quanto fica os dois ingressos pra 2?",
+        "616,00",
+        "—",
+    ),
 ]
 
 

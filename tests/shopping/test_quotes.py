@@ -70,7 +70,7 @@ def test_a_sale_is_charged_and_a_child_never_pays_more_than_it():
     ],
 )
 def test_a_groups_price_is_charged_once_for_each_group(party, said):
-    assert quote([BOAT], party, together=True)[1:] == [f"• Lancha: {said}"]
+    assert quote([BOAT], party, together=True)[1] == f"• Lancha: {said}"
 
 
 def test_a_group_of_unknown_size_is_owned_up_to():

@@ -48,7 +48,8 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     message, start = draft.message, mention.start
     if message.words[start].isdigit() and message.before(start, "dates.street"):
         return None  # "avenida 9 de Julho"
-    if message.before(start, "dates.other_event") or message.at(start, "dates.measure"):
+    told_of = message.words[start] != "," and message.before(start, "dates.other_event")
+    if told_of or message.at(start, "dates.measure"):
         return None
     back = message.before(start, "dates.returning") or message.before(start, "dates.the_return")
     named_after = message.at(mention.end, "dates.is_the_return")

@@ -114,6 +114,8 @@ class DayFinder:
         self._each("near_day", self._near_day)
         if weekdays:
             self._each("weekday_alone", self._weekday_alone)
+        if digits and self._found:
+            self._each("day_of_return", self._day_alone)
         if digits and self._asked and not self._found:
             self._each("bare_day", self._bare_day)
         self._share_the_year()

@@ -46,6 +46,13 @@ def read_product(draft: Draft) -> None:
     # Cut out of a longer story, the words may be only a part of what is wanted, or what is not.
     plain = len(spans) <= 1 and all(each.end - each.start <= _MOST_WORDS for each in spans)
     turns = "nao" in message.words or "mas" in message.words
+    if (
+        len(names) == 1
+        and f" {names[0]} " in f" {draft.known.product} "
+        and not draft.marked(Mark.OLD)
+        and "mesmo" in message.words
+    ):
+        names = [draft.known.product or ""]  # "quero o jogo mesmo"
     draft.give("product", AND_ALSO.join(names) or None, sure=plain and not turns)
 
 
@@ -81,7 +88,18 @@ def _with_its_complements(draft: Draft, span: Span) -> Span:
 
     while message.word(end) in ("e", "com") and names_a_thing(end + 1):
         end += 2
-    if message.word(start - 1) == "com":
+    links = [
+        at
+        for at in range(max(part.start, start - _MOST_WORDS), start - 2)
+        if message.words[at] == "com"
+    ]
+    if (
+        links
+        and message.word(start - 1) == "e"
+        and all(map(message.is_word, range(links[-1], start)))
+    ):
+        start = links[-1] + 1  # "com guia e ônibus"
+    elif message.word(start - 1) == "com":
         articles = (
             at for at in range(part.start, start - 2) if message.words[at] in ("o", "um", "uma")
         )
@@ -127,6 +145,8 @@ def _untaken(message: Message, start: int, end: int) -> Span:
     while start < end and not message.is_free(start):
         start += 1
     stop = next((at for at in range(start, end) if not message.is_free(at)), end)
+    if start < stop < end and message.capitalised(stop - 1) and message.is_word(stop - 2):
+        return Span(start, end)  # the place is a part of its name: "jogo do Real Madrid"
     if message.word(stop) in ("de", "da", "do") and stop > start:  # "trilha da Pedra Furada"
         name = list(
             takewhile(lambda at: message.is_word(at) and message.capitalised(at), count(stop + 1))
