@@ -15,7 +15,13 @@ from orchestrator.shopping.faq import POSSIBLE, Ranked, sure_entry
 from orchestrator.shopping.mentions import MOST_COMPARED, Mentions
 from orchestrator.shopping.quotes import A_GROUP, quote
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of
-from orchestrator.shopping.words import TEXT, price_text, runs_only_some_days
+from orchestrator.shopping.words import (
+    TEXT,
+    has_a_season,
+    names_a_month,
+    price_text,
+    runs_only_some_days,
+)
 from orchestrator.text import fold
 from states.conditions import Aspect
 from states.findings import Basis, Finding
@@ -33,6 +39,7 @@ _PLAIN_ENTRY = 0.62  # such a match answers even what differs from product to pr
 _MOST_CHOICES = 3
 _MOST_PLACES = 15
 PRICES = ("price", "total", "child_price")
+_PROVIDED = re.compile(r"(?i)inclu|fornec|empresta|\bd[ãa]o\b")
 _CHANGES = ("cancellation", "reschedule", "refund_time")
 _GROUP_SIZE = re.compile(r"(?i)a partir de (\d+) pessoas")
 _RATE = re.compile(r"(\d{1,2}) ?% de desconto")
@@ -276,7 +283,9 @@ def _said(product: Product, question: Question) -> list[str]:
         and (question.about_inclusion or len(items) == 1)
     ):
         pieces = facts.mentioning(product, items)
-    if not pieces and "inclu" in question.text.lower():  # "prancha" also names the surf lesson
+    if not pieces and has_a_season(product) and names_a_month(question.text):
+        pieces = facts.quoted(product, ("days",))
+    if not pieces and _PROVIDED.search(question.text):  # "prancha" also names the surf lesson
         listed_there = {*keys_of(f"{product.facts.includes} , {product.facts.excludes}")}
         pieces = facts.mentioning(product, listed_there.intersection(keys_of(question.text)))
     if not pieces and question.gives_an_age and "pode" in question.text.lower():

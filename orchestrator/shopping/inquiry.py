@@ -15,7 +15,7 @@ from orchestrator.shopping.shop import Shop
 from orchestrator.shopping.topics import TOPICS, Chances, keys_of, topics_of
 from orchestrator.shopping.travellers import known_party
 from orchestrator.text import fold
-from orchestrator.understanding.parts import LIKELY
+from orchestrator.understanding.parts import LIKELY, SURE
 from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.intake import message_of, tidy
@@ -212,6 +212,8 @@ class Inquirer:
             or (self._reading.intent is Intent.SEARCH and max(chances.values(), default=0) < LIKELY)
             or (self._items(meant) and not message.says("conditions.only_that"))
             or message.says("conditions.asks_anew")
+            or (self.topic[0] not in (*chances, "other", "about") and self.topic[1] >= SURE)
+            or (message.says("conditions.age") and next(iter(chances), "") not in PRICES)
             or message.says("conditions.picks_it")
         ):
             return False

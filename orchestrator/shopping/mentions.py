@@ -88,6 +88,9 @@ def mentions(
     if not OPEN_ASKS.issuperset(request.asks):
         # In a hand-off, the cards were alternatives to what the customer wants.
         return Mentions(request.chosen, clear=len(request.chosen) == 1)
+    there = tuple(each for each in seen if f" {fold(each.destination)} " in f" {' '.join(words)} ")
+    if 0 < len(there) < len(seen):  # "o de Santiago"
+        return Mentions(there, named=True, clear=len(there) == 1)
     if counted:
         groups = [
             each
@@ -146,6 +149,7 @@ def _what_may_name(words: Sequence[str], pool: Sequence[Product]) -> list[str]:
     return [
         ","
         if (before in _WANTING and word in _BUYING)
+        or word in ("comprei", "compramos", "comprou")
         or (before == "sem" and not any(f"sem {word}" in fold(each.name) for each in pool))
         else word
         for before, word in pairwise(("", *kept))
@@ -269,7 +273,10 @@ def _by_name(
             enough = 0.55 if product.id in near and not found else 0.8
             if in_view and product.id not in near:
                 # "A entrada do parque" is that of the tour in view.
-                enough = 1.0 if any(w.proper and s == 1 for w, s in hits.items()) else 2.0
+                added = "mais" in words and product.destination in on_screen  # "o trem mais..."
+                enough = (
+                    1.0 if any((w.proper or added) and s == 1 for w, s in hits.items()) else 2.0
+                )
             if used.issuperset(word.key for word in hits):
                 continue
             own_words = sum(s for word, s in hits.items() if word.key not in used)
@@ -288,7 +295,13 @@ def _by_name(
             break
         # Where two are compared, a word that only loosely fits one may name the other.
         loose = 0.8 if len(tied) == 1 and not found and "diferenca" in words else 0.3
-        used |= {word.key for word in left if _strength(word, tied[0]) > loose}
+        rivals = [each for each in pool if each.id in near and each not in (*found, *tied)]
+        used |= {
+            word.key
+            for word in left
+            if (strength := _strength(word, tied[0])) > loose
+            if strength == 1 or not listing or all(_strength(word, each) < 1 for each in rivals)
+        }
         # Where a name fits several, all are told, and no total leaves one out.
         clear &= len(tied) == 1
         found += tied

@@ -102,7 +102,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
     unplaced = intent is Intent.PICK and not (reading.add or reading.remove)
     says_little = (intent in _SAYS_LITTLE and not reading.corrects) or unplaced
     names_somebody = reading.values.client or reading.values.name  # "Helena Prado" is no museum
-    if says_little and not names_somebody and await inquirer.describes_a_product():
+    explains = intent is Intent.NOTE and Ask.ACCEPT_OFFER in inquirer.request.asks
+    if says_little and not (names_somebody or explains) and await inquirer.describes_a_product():
         return _as_a_search(reading)
     return reading
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 
 from orchestrator.catalog.traits import WEEKDAYS, weekdays
+from orchestrator.catalog.words import split
 from orchestrator.fares import child_fare
 from orchestrator.money import format_money
 from orchestrator.packaged import read_toml
 from orchestrator.recap import listed
 from orchestrator.text import fold
+from orchestrator.understanding.rules.periods import MONTHS
 from states.conditions import Aspect, Condition
 from states.products import Product
 
@@ -57,6 +59,10 @@ def all_facts(product: Product) -> dict[str, str]:
 
 def has_a_season(product: Product) -> bool:
     return _MONTH.search(product.facts.days) is not None
+
+
+def names_a_month(text: str) -> bool:
+    return not set(MONTHS).isdisjoint(split(text))
 
 
 def runs_only_some_days(product: Product) -> bool:

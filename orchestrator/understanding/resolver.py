@@ -60,7 +60,7 @@ def resolve(draft: Draft) -> Reading:
     if (
         (draft.values or any(picks))
         and "?" not in message.words
-        and draft.chance(*_TOPICS) < SURE
+        and draft.chance(*_TOPICS) < (_BEYOND_DOUBT if "destination" in draft.values else SURE)
         and topic is not Topic.AFTER_SALES
     ):
         topic = None  # beside an answer, this is more likely a remark
@@ -99,7 +99,7 @@ def resolve(draft: Draft) -> Reading:
         also_asks=topic is not None and intent not in _ONLY_ASK,
         also_notes=intent is not Intent.NOTE
         and (wants_more(draft) if any(picks) else has_a_wish(draft)),
-        detailed=not picks.remove and has_details(draft),
+        detailed=not picks.remove and has_details(draft, picks=any(picks)),
         rest=without_the_identity(draft),
         language=language(message),
         asked=_asked(draft) if topic and intent not in _ONLY_ASK else "",
@@ -216,7 +216,9 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
         return Intent.NOTE, None
     if not offered and (draft.disowned or (draft.corrects and not draft.values)):
         return Intent.NO, None  # "o resto está certo"
-    if hedged or waits or moves or max(yes, no) < LIKELY:
+    explains = offered and no > yes and draft.chance(Act.NOTE) >= LIKELY  # "não, queria um navio"
+    explains &= draft.message.says("trip.wanting") and words[:2] == ["nao", ","]
+    if hedged or waits or moves or explains or max(yes, no) < LIKELY:
         return None, None
     if min(yes, no) >= LIKELY:
         return None, Intent.YES

@@ -74,9 +74,10 @@ def a_search_was_served(turn: Turn) -> bool:
 
 
 def a_question_was_answered(turn: Turn) -> bool:
-    """the catalogue or the FAQ has just answered a question"""
+    """the catalogue or the FAQ has just answered a question, or the customer says thanks"""
     draft = turn.conversation.draft
-    return draft is not None and bool(draft.told)
+    thanks = isinstance(turn.event, Understood) and turn.reading.intent is Intent.THANKS
+    return thanks or (draft is not None and bool(draft.told))
 
 
 # Searching and building a plan

@@ -27,6 +27,10 @@ ANSWERS = {
 }
 WHO = "não tenho conta | pessoal | Lia Prado, lia@example.com, 21 98765-4321"
 BALLOON = f"passeio de balão na Capadócia | sim | {WHO}"
+TRANSFER = (
+    f"transfer do aeroporto de Madri pro hotel dia 12/12 | sim | {WHO}"
+    " | acho que 4 adultos | já temos as duas"
+)
 
 
 @pytest.fixture
@@ -77,6 +81,11 @@ FIELDS = [
     ("orçamento em Salvador | Não, é em Salvador, não no Rio", "Destino__c", "Salvador"),
     (f"{BALLOON} | 10/05, eu e minha irmã | Não compramos nada, meu filho", CHILDREN, 0),
     (f"{BALLOON} | ja falei, 22/06, eu e minha esposa", DAY, f"{START.year}-06-22"),
+    (f"{TRANSFER} | O destino da ida é o hotel Riu España", "Destino_Ida__c", "hotel Riu España"),
+    (f"{TRANSFER} | Não, vamos para o hotel Riu Plaza España", "Destino__c", "Madri"),
+    (f"{TRANSFER} | Não, Riu Plaza España é o nome do hotel", "Nome__c", "Lia Prado"),
+    (f"{BALLOON} | caso dia 18/09, viajamos dois dias depois", DAY, f"{START.year}-09-20"),
+    ("aurora boreal | sim, pode ser na Noruega ou Islândia", "Destino__c", "Noruega ou Islândia"),
 ]
 
 
@@ -93,6 +102,7 @@ WORDS = [
     (f"{BALLOON}. Prefiro que não liguem, é surpresa", "não liguem", "—x"),
     (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem", "—x"),
     (f"{BALLOON} | dia 18 de junho, volto 26", "06-26", "—x"),
+    ("roteiro em Londres | o 1 e o 3 | tira o primeiro", "escolhido", "o 1 e o 3"),
 ]
 
 

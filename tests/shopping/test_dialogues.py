@@ -348,6 +348,31 @@ DIALOGUES = [
         "616,00",
         "—",
     ),
+    (
+        "preço do bondinho | e o cristo? | qto fica o trem + bondinho pra 3 adulto",
+        "987,00",
+        "—",
+    ),
+    ("vinho em buenos aires ou santiago | o de santiago busca no hotel?", "Maipo", "Palermo"),
+    ("Preciso cancelar um passeio que comprei", "wa.me", "outlets"),
+    ("neve em Santiago | vou em dezembro, funciona?", "De junho a setembro", "Não tenho"),
+    ("floripa tem aula de surf? | mas a prancha vcs dão?", "Inclui: Prancha", "Não tenho"),
+    (
+        "cancun | quanto dura o catamarã? | minha filha de 3 anos pode ir no catamarã",
+        "5 anos",
+        "Duração",
+    ),
+    (
+        "orlando | quanto fica disney e universal pra 2? | Isso em reais dá quanto? tem IOF?",
+        "616,00",
+        "—",
+    ),
+    ("aceitam pix? | obg", "algo mais", "O que você procura"),
+    (
+        "Tem cruzeiro pelo Caribe? | Não, eu queria navio mesmo, de 7 noites",
+        "te conecte",
+        "Tudo bem",
+    ),
 ]
 
 

@@ -55,10 +55,11 @@ def _in_context(draft: Draft, mention: Mention) -> Mention | None:
     named_after = message.at(mention.end, "dates.is_the_return")
     if named_after or (back and not message.before(start, "dates.not_returning")):
         return mention._replace(returns=True)
-    offset = message.before(start, "dates.offset")
+    later = (hit for hit in message.find("dates.leaves_later") if hit.start > start)
+    offset = message.before(start, "dates.offset") or next(later, None)
     if offset and isinstance(mention.day, date):
         days = number(offset.match["count"]) * (7 if offset.match["unit"][0] == "s" else 1)
-        message.take(offset.start, start)
+        message.take(offset.start, offset.end)
         shift = timedelta(days=-days if offset.match["way"] == "antes" else days)
         return mention._replace(day=mention.day + shift, guessed=True)
     if message.before(start, "dates.not_the_day"):

@@ -146,7 +146,13 @@ def read_destination(draft: Draft, places: Places) -> None:
         listed = message.word(marked.end) == "e"
         starts_there = message.before(marked.start, "trip.leaving_from")
         home = message.before(marked.start, "trip.origin") and not starts_there
-        if (left and not listed) or home or message.before(marked.start, "destination.unwanted"):
+        hotel = draft.known.destination and message.before(marked.start, "trip.a_hotel")
+        if (
+            (left and not listed)
+            or home
+            or hotel
+            or message.before(marked.start, "destination.unwanted")
+        ):
             message.take(marked.start, marked.end)
     stops: list[_Stop] = []
     marks = draft.marked(Mark.PLACE, Mark.EXTRA)

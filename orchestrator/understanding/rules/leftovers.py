@@ -7,7 +7,7 @@ from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act, M
 from orchestrator.understanding.rules.answers import ANSWERS
 from orchestrator.understanding.rules.contact import IDENTIFIER
 from orchestrator.understanding.rules.draft import Draft
-from orchestrator.understanding.rules.products_named import by_name
+from orchestrator.understanding.rules.products_named import by_name, only_names
 from orchestrator.understanding.rules.vocabulary import SUBJECTS, THINGS
 from states.reading import CONTACT_LEFT_OUT
 from states.slots import Ask
@@ -56,10 +56,12 @@ def wants_more(draft: Draft) -> bool:
     )
 
 
-def has_details(draft: Draft) -> bool:
+def has_details(draft: Draft, *, picks: bool) -> bool:
     """Facts that have no slot: ages, a time, an extension, or enough words that gave no value."""
     message = draft.message
     if all(part.chance(*QUESTIONS, Act.WAIT) >= LIKELY for part in draft.parts):
+        return False
+    if picks and only_names(message.words, draft.request.shown, loosely=True):
         return False
     plain = (*_NO_DETAIL, *([Act.CORRECT] if draft.values else []))
     taken = {at for p in draft.parts if p.act in plain for at in range(p.start, p.end)}
@@ -73,7 +75,7 @@ def has_details(draft: Draft) -> bool:
     wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
     # A clause of its own beside an answer needs fewer words to be worth keeping.
     apart = [at for at in telling if (part := draft.part_at(at)) and part.act not in ANSWERS]
-    a_thing = any(message.words[at] in _ON_SALE for at in telling)
+    a_thing = not picks and any(message.words[at] in _ON_SALE for at in telling)
     wordy |= answers and (len(apart) > 1 or a_thing or message.says("trip.a_wish"))
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}
     unused = answers and any(

@@ -98,6 +98,8 @@ def read_names(draft: Draft) -> None:
             other = draft.browsing or not draft.due.isdisjoint(_ABOUT_THE_TRIP)
             if getattr(draft.known, slot) and other and not (labelled or expected):
                 sure = sure and bool(message.identifiers or message.before(span.start, "trip.i_am"))
+            if _is_something_else(draft, mark, span) and not labelled:
+                continue
             if value is not None and (sure or expected):
                 candidates.append(Candidate(value, *span, sure))
                 message.take(*span)
@@ -105,6 +107,15 @@ def read_names(draft: Draft) -> None:
         if nickname and not draft.corrects:  # "sou o Edu, Eduardo Lima"
             candidates.sort(key=lambda each: each.start - each.end)
         draft.settle(slot, candidates)
+
+
+def _is_something_else(draft: Draft, mark: Mark, span: Span) -> bool:
+    """Once the trip is under discussion, "Riu Plaza" corrects nobody's name."""
+    words, known = draft.message.plain[span.start : span.end], fold(draft.known.name or "").split()
+    if mark is not Mark.NAME or not (known and words) or Ask.NAME in draft.asks:
+        return False
+    alike = any(fuzz.ratio(word, part) >= _ALIKE for word in words for part in known)
+    return not alike and len(words) > 1 and _NAMES.isdisjoint(words)
 
 
 def _due(draft: Draft, marked: Marked) -> Marked:

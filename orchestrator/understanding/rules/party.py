@@ -17,8 +17,10 @@ def read_party(draft: Draft) -> None:
     message, asked = draft.message, Ask.TRAVELLERS in draft.due
     if not (asked or draft.marked(Mark.PARTY) or not PEOPLE.keys().isdisjoint(message.words)):
         return
-    for hit in () if asked else message.find("trip.a_form_of_address", taken_too=True):
-        message.take(hit.start, hit.end)
+    for hit in message.find("trip.a_form_of_address", taken_too=True):
+        before = message.word(hit.start - 2)
+        if before.isalpha() and before not in PEOPLE and before not in GRAMMAR - {"nada", "nao"}:
+            message.take(hit.start, hit.end)
     old, open_ended = _take_what_is_retracted(draft), _take_who_may_not_go(message)
     marks, words = draft.marked(Mark.PARTY), _words_left(message)
     count, sure = _counted(draft, words, marks)

@@ -16,6 +16,7 @@ from states.slots import AND_ALSO, Ask
 _LONGEST = 120
 _MOST = 3
 _MOST_WORDS = 5
+_LABELLED = ("product", "outbound_from", "outbound_to", "return_from", "return_to")
 _EDGES = frozenset(split("de do da em no na nos nas para por com e o a os as um uma"))
 
 
@@ -56,15 +57,16 @@ def read_product(draft: Draft) -> None:
     draft.give("product", AND_ALSO.join(names) or None, sure=plain and not turns)
 
 
-def read_corrected_product(draft: Draft) -> None:
-    """The confirmation calls it "interesse", so "o interesse é ..." gives it whole."""
+def read_labelled_values(draft: Draft) -> None:
+    """A free text that is corrected under the confirmation's own label is taken whole."""
     message = draft.message
-    for hit in message.find("trip.product_label")[:1] if Ask.CONFIRM in draft.due else ():
-        end = next(at for at in count(hit.end) if message.word(at) in (".", "?", ","))
-        if end > hit.end:
-            draft.give("product", message.typed(hit.end, end)[:_LONGEST])
-            draft.corrects = True
-            message.take(hit.start, end)
+    for slot in _LABELLED if Ask.CONFIRM in draft.due else ():
+        for hit in message.find(f"trip.{slot}_label")[:1]:
+            end = next(at for at in count(hit.end) if message.word(at) in (".", "?", ","))
+            if end > hit.end:
+                draft.give(slot, message.typed(hit.end, end)[:_LONGEST])
+                draft.corrects = True
+                message.take(hit.start, end)
 
 
 def _listed(message: Message, marked: Marked) -> list[Span]:

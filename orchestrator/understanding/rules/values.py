@@ -21,7 +21,7 @@ from orchestrator.understanding.rules.money import read_budget
 from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
 from orchestrator.understanding.rules.party import read_party
 from orchestrator.understanding.rules.places import Places, listed_names
-from orchestrator.understanding.rules.products import read_corrected_product, read_product
+from orchestrator.understanding.rules.products import read_labelled_values, read_product
 from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, table
 from states.slots import AccountType, Ask, Why, asks_for, slots_asked_by
 
@@ -46,7 +46,7 @@ _IDENTIFIERS = ("email", "phone", "cnpj", "booking_id")
 def read_values(draft: Draft, places: Places) -> None:
     mark_listed_places(draft, places)
     _read_identifiers(draft)
-    read_corrected_product(draft)
+    read_labelled_values(draft)
     read_answers(draft)
     wishes.read_client(draft)
     wishing = [part for part in draft.parts if part.act in (Act.NOTE, Act.ADD, Act.NARROW)]
@@ -115,7 +115,12 @@ def _tells(draft: Draft, part: Part) -> bool:
     if Ask.COMPANY in draft.due and draft.message.word(part.end - 1) in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
     asks = {_ASKED_AS.get(mark) for mark in marks}
-    if part.act in (Act.YES, Act.PERSONAL) and Mark.PLACE in marks and not draft.known.destination:
+    agrees = draft.chance(Act.YES) >= SURE and "?" not in draft.message.words
+    if (
+        (agrees or part.act in (Act.YES, Act.PERSONAL))
+        and Mark.PLACE in marks
+        and not draft.known.destination
+    ):
         return True
     if Mark.PLACE in marks and chance >= _POSSIBLE and not draft.known.destination:
         states = "?" not in draft.message.words[part.start : part.end]

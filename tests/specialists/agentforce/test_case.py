@@ -264,7 +264,7 @@ def test_a_proposal_carries_what_was_built_and_its_issue():
     assert set(context(envelope).split("\n")) >= lines
     assert set(record[NOTES].split("\n")) >= {
         *lines,
-        "Produto considerado, não escolhido: ID p3 | Museu | 45.50 BRL",
+        "Produto considerado na busca: ID p3 | Museu | 45.50 BRL",
     }
 
 
