@@ -66,6 +66,7 @@ class Question:
     on_wheels: bool = False  # the search was for somebody in a wheelchair
     on_terms: bool = False  # it names what may change a price: "no Pix", "estudante"
     terms: Entry | None = None  # what the FAQ says of that
+    currency_rule: Entry | None = None
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
@@ -94,7 +95,8 @@ def answer(question: Question) -> Finding:
     finding = _with_caveats(_answer(question), question)
     foreign = any(product.currency != "BRL" for product in question.meant.products)
     if question.in_reais and foreign and finding.basis is Basis.FACTS:
-        return replace(finding, lines=tuple(dict.fromkeys((*finding.lines, _NO_EXCHANGE))))
+        rule = from_the_faq(question.currency_rule).lines if question.currency_rule else ()
+        return replace(finding, lines=tuple(dict.fromkeys((*finding.lines, _NO_EXCHANGE, *rule))))
     return finding
 
 

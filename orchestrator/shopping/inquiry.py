@@ -298,6 +298,9 @@ class Inquirer:
             on_wheels=any(each.aspect is Aspect.ACCESSIBILITY for each in held),
             on_terms=bool(terms),
             terms=self.shop.faq.on(terms),
+            currency_rule=self.shop.faq.on(("moeda", "cobrado"))
+            if message.says("conditions.in_reais")
+            else None,
             party=party if party.adults else None,
             states_the_party=states_the_party,
             of_the_selection=of_the_selection,

@@ -98,7 +98,11 @@ def mentions(
             if len(each) == int(counted[1])
         ]
         if groups or counted[1] == "2":
-            return Mentions(groups[0] if groups else seen, named=bool(groups), clear=bool(groups))
+            return Mentions(
+                groups[0] if groups else request.shown[:MOST_COMPARED],
+                named=bool(groups),
+                clear=bool(groups),
+            )
     if not _ALL.isdisjoint(words):
         return Mentions(focus if len(focus) > 1 else seen, clear=True)
     focus = focus or _asked_for(request, seen)

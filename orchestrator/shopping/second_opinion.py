@@ -48,6 +48,9 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(_as_a_search(reading), follows_on=True)
     if await _asks_a_fact(reading, inquirer):
         return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
+    adds_up = inquirer.request.focus and intent in (Intent.SEARCH, *_SAYS_LITTLE)
+    if adds_up and message.says("conditions.a_sum") and (await inquirer.question()).meant.clear:
+        return _as_a_question(reading, Topic.PRICE, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
     if _asks_after_an_earlier_proposal(reading, inquirer):
@@ -287,7 +290,9 @@ async def _is_a_question(reading: Reading, inquirer: Inquirer) -> bool:
     question = await inquirer.question()
     (topic, chance), meant, finding = inquirer.topic, question.meant, answer(question)
     if intent is Intent.SEARCH and reading.also_asks:  # both: the cards, and the answer
-        return meant.clear and not reading.values.places and message.says("conditions.a_part_of_it")
+        priced = topic in ("price", "total") and meant.named and bool(inquirer.request.shown)
+        plain = priced or message.says("conditions.a_part_of_it")
+        return meant.clear and not reading.values.places and plain
     if intent is Intent.SEARCH and reading.values.places and not finding.answers:
         return False
     if intent in _SAYS_LITTLE and reading.also_asks:

@@ -72,6 +72,13 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     said = _counted(message, known)
     if reading.intent is Intent.PERSON and said and not (said.split and said.size > 1):
         said = None  # "uma pessoa" is who answers, not who travels
+    if (
+        said
+        and 0 < said.adults < known.adults
+        and not corrects
+        and _only_brings_somebody_up(message)
+    ):
+        said, values = replace(known, children=max(known.children, said.children)), Slots()
     given = values.adults is not None or values.children is not None or values.party_size
     # In a question the reader may have marked only some of the people.
     if given and not (said and said.split and "?" in message.words and not corrects):
@@ -95,6 +102,12 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     if (one_of_them or not said.split) and 0 < len(ages) < said.size:
         said = Party(said.size - len(ages), len(ages))
     return replace(said, ages=ages, apart=known.apart)
+
+
+def _only_brings_somebody_up(message: Message) -> bool:
+    """ "Minha sobrinha pode ir junto?" does not send the other adult home."""
+    counts = {"eu", "mim", "so", "somos", "adulto", "adultos", "pessoas", "nos"}
+    return counts.isdisjoint(message.words) and "?" in message.words
 
 
 def _counted(message: Message, known: Party) -> Party | None:

@@ -24,9 +24,10 @@ from orchestrator.understanding.rules.picks import Picks, read_picks
 from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import SUBJECTS
 from states.conditions import Aspect
+from states.policy import BOOKINGS
 from states.products import PlanKind
 from states.reading import Intent, Reading, Topic, Wanted
-from states.slots import SLOTS, Ask, Slots, Source, slots_asked_by
+from states.slots import SLOTS, Ask, Booked, Slots, Source, slots_asked_by
 
 _PERHAPS = 0.3
 _BEYOND_DOUBT = 0.95
@@ -77,6 +78,9 @@ def resolve(draft: Draft) -> Reading:
         draft.unsure.clear()
         draft.disowned.clear()
     intent, doubt = _intent(draft, picks, topic)
+    detailed = not picks.remove and has_details(draft, picks=any(picks))
+    if detailed:  # the words that gave no value may qualify a yes: "aéreo a gente emite"
+        draft.unsure.update(slot for slot in BOOKINGS if draft.values.get(slot) is Booked.YES)
     values = (marked for marked in draft.marks if marked.mark is not Mark.NAME)
     marked = {at for each in values for at in range(each.start, each.end)}
     uncommon = (at for at, word in enumerate(message.words) if word.isalpha() and word not in KNOWN)
@@ -99,7 +103,7 @@ def resolve(draft: Draft) -> Reading:
         also_asks=topic is not None and intent not in _ONLY_ASK,
         also_notes=intent is not Intent.NOTE
         and (wants_more(draft) if any(picks) else has_a_wish(draft)),
-        detailed=not picks.remove and has_details(draft, picks=any(picks)),
+        detailed=detailed,
         rest=without_the_identity(draft),
         language=language(message),
         asked=_asked(draft) if topic and intent not in _ONLY_ASK else "",
@@ -206,7 +210,10 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     words = draft.message.words
     yes = 1.0 if words[:2] in (["sim", ","], ["sim", "."]) else yes
     mild = draft.chance(Act.YES, Act.PERSON) < LIKELY or words[:2] in (["esta", "."], ["ok", "."])
-    hedged = any((mild or words[part.start] == "mas") and _asks(part) for part in draft.parts)
+    but_first = "antes" in words or "sim" not in words or draft.chance(Act.PRICE) >= LIKELY
+    hedged = any(
+        (mild or (words[part.start] == "mas" and but_first)) and _asks(part) for part in draft.parts
+    )
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
     moves &= draft.known.destination is not None or draft.chance(Act.YES) < SURE

@@ -86,6 +86,10 @@ FIELDS = [
     (f"{TRANSFER} | Não, Riu Plaza España é o nome do hotel", "Nome__c", "Lia Prado"),
     (f"{BALLOON} | caso dia 18/09, viajamos dois dias depois", DAY, f"{START.year}-09-20"),
     ("aurora boreal | sim, pode ser na Noruega ou Islândia", "Destino__c", "Noruega ou Islândia"),
+    ("aurora boreal ano q vem | sim, na Islândia | 15 de dezembro", DAY, f"{START.year + 1}-12-15"),
+    (f"{BALLOON} | em abril, depois da Páscoa | lá pelo dia 12", DAY, f"{START.year}-04-12"),
+    ("quero montar uma viagem pra Itália | só Roma, quero ver o Vaticano", "Destino__c", "Roma"),
+    ("vcs alugam carro em lisboa?", PRODUCT, "aluguel de carro"),
 ]
 
 
@@ -103,6 +107,13 @@ WORDS = [
     (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem", "—x"),
     (f"{BALLOON} | dia 18 de junho, volto 26", "06-26", "—x"),
     ("roteiro em Londres | o 1 e o 3 | tira o primeiro", "escolhido", "o 1 e o 3"),
+    (f"{BALLOON} | entre 10 e 20 de junho, ainda flexível", "flexível", "06-20"),
+    (f"{BALLOON} | 18/07, eu, a patroa e 3 guris de 6, 10 e 14", "6, 10 e 14", "—x"),
+    (
+        f"{BALLOON} | 10/05, 2 adultos | Aéreo emitimos aqui, preciso só do terrestre",
+        "terrestre",
+        "—x",
+    ),
 ]
 
 

@@ -373,6 +373,21 @@ DIALOGUES = [
         "te conecte",
         "Tudo bem",
     ),
+    (
+        "catamarã | quero reservar pra 2 adultos | minha sobrinha de 3 anos pode ir junto?",
+        "5 anos",
+        "Para 1 adulto",
+    ),
+    ("quanto é o parque das aves pra 2? | e somando com as cataratas com guia?", "610,00", "—"),
+    (
+        "rio | o cristo e o bondinho pra 3 pessoas da quanto | quero reservar os dois",
+        "987,00",
+        "De qual",
+    ),
+    ("guia em Roma | Gostaria de contratar o guia particular para nós dois", "320,00", "Abra"),
+    ("veleiro em Lisboa | quanto fica pra 2 em reais?", "câmbio do dia", "—"),
+    ("tem um whatsapp pra eu falar com alguém?", "wa.me", "e-mail"),
+    ("balão na Capadócia | quero sim, mas dá pra parcelar?", "6 vezes", "te conecte"),
 ]
 
 

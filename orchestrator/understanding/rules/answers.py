@@ -128,6 +128,8 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
         if earlier != value and chance < SURE:
             draft.unsure.update({slot} - {"has_account"})
             return
+    if slot == _LODGING and value is Booked.NO and draft.message.says("trip.staying_at"):
+        return  # a hotel's name, or a relative's
     if slot in BOOKINGS and part.act not in _MEANINGS and _only_stresses(draft, part):
         return
     if value is AccountType.AGENCY and not sure and slot not in draft.values:

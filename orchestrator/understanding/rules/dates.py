@@ -3,11 +3,13 @@
 from contextlib import suppress
 from datetime import date, timedelta
 
+from orchestrator.text import fold
 from orchestrator.understanding.parts import LIKELY, SURE, Mark
 from orchestrator.understanding.rules.calendar import exact
 from orchestrator.understanding.rules.days import DayFinder, Mention, may_name_a_time
 from orchestrator.understanding.rules.draft import Candidate, Draft
 from orchestrator.understanding.rules.numbers import number
+from orchestrator.understanding.rules.periods import MONTHS
 from states.slots import Ask, Why
 
 _UNTIL = frozenset(("a", "ao", "ate", "-", "e", "o", "dia"))
@@ -37,11 +39,20 @@ def read_dates(draft: Draft) -> list[Mention]:
             draft.message.take(marked.start, marked.end)
     for marked in draft.marked(Mark.END):  # "volta 16" is no party of 16
         draft.message.take(marked.start, marked.end)
+    if (start := draft.values.get("start_date")) and not _agrees(draft, start):
+        draft.unsure.add("start_date")
     if marks and marks[-1].means:
         _take_what_was_worked_out(draft, marks[-1].means)
     if "period" in draft.values and Ask.START_DATE in draft.due:
         draft.give("start_date", None if "start_date" in draft.values else Why.NEEDS_DAY)
     return mentions
+
+
+def _agrees(draft: Draft, start: date) -> bool:
+    """Whether the day is plainly in the period that was named before, and is no mere window."""
+    period = "" if draft.known.start_date else fold(draft.known.period or "")
+    in_it = not period or MONTHS[start.month - 1] in period.split()
+    return in_it and not draft.message.says("dates.a_window")
 
 
 def _in_context(draft: Draft, mention: Mention) -> Mention | None:
@@ -126,6 +137,8 @@ def _has_more_to_it(draft: Draft, mention: Mention) -> bool:
 
 def _give_the_end(draft: Draft, day: date | Why | None) -> None:
     start = draft.values.get("start_date") or draft.known.start_date
+    if draft.message.says("dates.a_window"):
+        return  # its last day is the latest start
     if isinstance(day, date) and start and start <= day <= start + timedelta(days=180):
         draft.give("end_date", day, sure="start_date" not in draft.unsure)
 

@@ -262,7 +262,10 @@ class DayFinder:
             if message.word(hit.start - 1) in ("rio", "sao") and message.word(hit.start) != "em":
                 continue  # "Rio de Janeiro", "São Marco"
             if not message.before(hit.start, "dates.returning"):
-                earlier = None if self._draft.corrects else self.period  # the last one stands
+                # In a correction the last one stands, and a month says more than a holiday.
+                month = not MONTH_WORDS.isdisjoint(message.words[hit.start : hit.end])
+                vaguer = month and MONTH_WORDS.isdisjoint(fold(self.period or "").split())
+                earlier = None if self._draft.corrects or vaguer else self.period
                 self.period = earlier or period_text(message.typed(hit.start, hit.end))
             message.take(hit.start, hit.end)
         names_a_month = not MONTH_WORDS.isdisjoint(fold(self.period or "").split()[-1:])

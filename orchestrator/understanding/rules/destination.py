@@ -310,6 +310,10 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
     expected &= sure or words[0] != "sim" or not known.destination
     if not (expected or (sure and told and not aside)):
         return
+    around = gazetteer().around(key(stops[0].place.name))
+    if key(known.destination or "") in around and draft.chance(Act.BROWSE) < LIKELY:
+        dropped.append(known.destination or "")  # Rome is no further stop on a trip to Italy
+        draft.corrects = True
     replaces_the_first = known.destination in dropped
     adds = known.destination and not replaces_the_first and (stops[0].extra or dropped)
     if not adds:

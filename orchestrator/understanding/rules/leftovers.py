@@ -4,7 +4,6 @@ import re
 
 from orchestrator.text import fold
 from orchestrator.understanding.parts import LIKELY, QUESTIONS, REQUESTS, Act, Mark
-from orchestrator.understanding.rules.answers import ANSWERS
 from orchestrator.understanding.rules.contact import IDENTIFIER
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.products_named import by_name, only_names
@@ -13,6 +12,7 @@ from states.reading import CONTACT_LEFT_OUT
 from states.slots import Ask
 
 _ENOUGH_WORDS = 3
+_OF_A_BOOKING = ("compr", "reserv", "emitid", "fech", "garant", "pag", "cont", "cadastr")
 _NO_DETAIL = (
     Act.GREETING,
     Act.THANKS,
@@ -73,8 +73,8 @@ def has_details(draft: Draft, *, picks: bool) -> bool:
     names_one = any(message.capitalised(at) and message.is_word(at - 1) for at in telling)
     answers = not draft.browsing or Ask.ACCEPT_OFFER in draft.due
     wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
-    # A clause of its own beside an answer needs fewer words to be worth keeping.
-    apart = [at for at in telling if (part := draft.part_at(at)) and part.act not in ANSWERS]
+    # Beside an answer, fewer words are worth keeping.
+    apart = [at for at in telling if not message.words[at].startswith(_OF_A_BOOKING)]
     a_thing = not picks and any(message.words[at] in _ON_SALE for at in telling)
     wordy |= answers and (len(apart) > 1 or a_thing or message.says("trip.a_wish"))
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}

@@ -149,7 +149,9 @@ def _is_written_as_a_name(draft: Draft, mark: Mark, span: Span) -> bool:
     capitals = len(ends) > 1 and all(map(message.capitalised, ends)) and not message.text.isupper()
     other = max(draft.chance_of(each, *span) for each in Mark if each is not Mark.PLACE)
     trades = mark is Mark.COMPANY and message.words[span.end - 1] in TRADE_WORDS
-    return trades or (capitals and other < SURE)
+    alone = mark is Mark.COMPANY and len(ends) == 1 and message.words[span.start] not in KNOWN
+    alone &= message.capitalised(span.start) and draft.due <= {Ask.COMPANY, Ask.CNPJ}
+    return trades or alone or (capitals and other < SURE)
 
 
 def _grown(draft: Draft, marked: Marked) -> Span:

@@ -56,6 +56,7 @@ def odd_month(word: str) -> int | None:
 def period_text(typed: str) -> str:
     """With its preposition: "maio" and "pra maio" both give "em maio"."""
     text = re.sub(r"^(?:para|pra|p/?|de) ", "", typed.lower())
+    text = re.sub(r"\b(q|qe|k|ki) vem", "que vem", text)
     first, _, rest = text.partition(" ")
     first = fold(first)
     if first in _IN_PLACE_OF:

@@ -40,6 +40,8 @@ def read_product(draft: Draft) -> None:
             typed = message.typed(*span)[:_LONGEST]
             if _only_qualifies(words) and (thing := _spoken_of(draft)):  # "quero exclusiva"
                 typed = f"{thing} {typed}"[:_LONGEST]
+            if message.before(span.start, "trip.renting") and words[0] in ("carro", "moto"):
+                typed = f"aluguel de {typed}"
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
             typed = typed.lower() if typed.isupper() else typed
             names.append(typed[0].lower() + typed[1:] if opens else typed)

@@ -22,6 +22,7 @@ from orchestrator.understanding.rules.names import TRADE_WORDS, read_names
 from orchestrator.understanding.rules.party import read_party
 from orchestrator.understanding.rules.places import Places, listed_names
 from orchestrator.understanding.rules.products import read_labelled_values, read_product
+from orchestrator.understanding.rules.spelling import KNOWN
 from orchestrator.understanding.rules.vocabulary import THINGS, VAGUE, table
 from states.slots import AccountType, Ask, Why, asks_for, slots_asked_by
 
@@ -112,6 +113,8 @@ def _tells(draft: Draft, part: Part) -> bool:
     names = any(marked.mark in (Mark.NAME, Mark.COMPANY) for marked in part.marks)
     if names and part.act in (Act.AGENCY, Act.PERSONAL, Act.GREETING, Act.REFUSE):
         return True
+    if draft.due == {Ask.COMPANY} and len(draft.message.words) == 1:
+        return draft.message.words[0] not in KNOWN
     if Ask.COMPANY in draft.due and draft.message.word(part.end - 1) in _ENDS_A_COMPANY:
         return part.chance(*QUESTIONS, Act.PERSONAL) < LIKELY  # "Quero Mais Viagens"
     asks = {_ASKED_AS.get(mark) for mark in marks}
