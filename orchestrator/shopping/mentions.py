@@ -11,6 +11,7 @@ from orchestrator.catalog.places import gazetteer
 from orchestrator.catalog.spelling import Speller, mend
 from orchestrator.catalog.words import Role, split, stem, vocabulary
 from orchestrator.text import fold
+from orchestrator.understanding.rules.counting import PEOPLE
 from orchestrator.understanding.rules.draft import OPEN_ASKS
 from orchestrator.understanding.rules.products_named import POINTERS, by_position
 from orchestrator.understanding.rules.spelling import KNOWN
@@ -153,6 +154,7 @@ def _what_may_name(words: Sequence[str], pool: Sequence[Product]) -> list[str]:
     return [
         ","
         if (before in _WANTING and word in _BUYING)
+        or word in PEOPLE
         or word in ("comprei", "compramos", "comprou")
         or (before == "sem" and not any(f"sem {word}" in fold(each.name) for each in pool))
         else word

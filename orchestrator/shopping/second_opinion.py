@@ -53,6 +53,13 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return _as_a_question(reading, Topic.PRICE, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
+    explains = _is_choosing(inquirer) and message.says("conditions.not_that_but")
+    if (
+        reading.topic is Topic.AFTER_SALES
+        and explains
+        and not message.says("conditions.has_bought")
+    ):
+        return replace(reading, intent=Intent.NOTE, topic=Topic.OTHER, also_asks=False)
     if _asks_after_an_earlier_proposal(reading, inquirer):
         return _as_a_question(reading, Topic.EARLIER_PROPOSAL)
     names_it = intent in (Intent.SEARCH, *_SAYS_LITTLE) and not message.says(

@@ -72,13 +72,10 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     said = _counted(message, known)
     if reading.intent is Intent.PERSON and said and not (said.split and said.size > 1):
         said = None  # "uma pessoa" is who answers, not who travels
-    if (
-        said
-        and 0 < said.adults < known.adults
-        and not corrects
-        and _only_brings_somebody_up(message)
-    ):
-        said, values = replace(known, children=max(known.children, said.children)), Slots()
+    is_new = not set(ages).intersection(known.ages)
+    if known.adults and is_new and (joining := _who_comes_too(message)):
+        counts = known.adults + joining.adults, known.children + joining.children
+        return Party(*counts, known.split, (*known.ages, *ages), known.apart)
     given = values.adults is not None or values.children is not None or values.party_size
     # In a question the reader may have marked only some of the people.
     if given and not (said and said.split and "?" in message.words and not corrects):
@@ -104,10 +101,13 @@ def _party_said(message: Message, request: Understand, reading: Reading) -> Part
     return replace(said, ages=ages, apart=known.apart)
 
 
-def _only_brings_somebody_up(message: Message) -> bool:
-    """ "Minha sobrinha pode ir junto?" does not send the other adult home."""
-    counts = {"eu", "mim", "so", "somos", "adulto", "adultos", "pessoas", "nos"}
-    return counts.isdisjoint(message.words) and "?" in message.words
+def _who_comes_too(message: Message) -> Party | None:
+    """ "Minha sobrinha pode ir junto?" adds to the party, and sends nobody home."""
+    counts = {"eu", "mim", "so", "somos", "adulto", "adultos", "pessoas", "nos", "entao"}
+    if not (counts.isdisjoint(message.words) and message.says("conditions.comes_too")):
+        return None
+    adults, children, _ = Count([word for word in message.words if word != "com"]).party
+    return Party(adults or 0, children or 0) if adults or children else None
 
 
 def _counted(message: Message, known: Party) -> Party | None:

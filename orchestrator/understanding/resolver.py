@@ -17,6 +17,7 @@ from orchestrator.understanding.rules.language import language
 from orchestrator.understanding.rules.leftovers import (
     has_a_wish,
     has_details,
+    has_loose_words,
     wants_more,
     without_the_identity,
 )
@@ -27,11 +28,12 @@ from states.conditions import Aspect
 from states.policy import BOOKINGS
 from states.products import PlanKind
 from states.reading import Intent, Reading, Topic, Wanted
-from states.slots import SLOTS, Ask, Booked, Slots, Source, slots_asked_by
+from states.slots import SLOTS, Ask, Slots, Source, slots_asked_by
 
 _PERHAPS = 0.3
 _BEYOND_DOUBT = 0.95
 _MOST_UNREAD = 30
+_OF_THE_TRIP = ("start_date", "adults", "children", *BOOKINGS)
 # These end or undo something, so they need a sure reading. The first that is said wins.
 _COMMANDS = (Act.RESTART, Act.CANCEL, Act.MENU, Act.BACK)
 _ONLY_ASK = (Intent.SIDE_QUESTION, Intent.COMMERCIAL_DOUBT)
@@ -79,8 +81,9 @@ def resolve(draft: Draft) -> Reading:
         draft.disowned.clear()
     intent, doubt = _intent(draft, picks, topic)
     detailed = not picks.remove and has_details(draft, picks=any(picks))
-    if detailed:  # the words that gave no value may qualify a yes: "aéreo a gente emite"
-        draft.unsure.update(slot for slot in BOOKINGS if draft.values.get(slot) is Booked.YES)
+    if detailed and not draft.browsing and not topic and has_loose_words(draft):
+        # They may qualify the answer: "aéreo a gente emite", "qualquer um em abril".
+        draft.unsure.update(draft.values.keys() & _OF_THE_TRIP)
     values = (marked for marked in draft.marks if marked.mark is not Mark.NAME)
     marked = {at for each in values for at in range(each.start, each.end)}
     uncommon = (at for at, word in enumerate(message.words) if word.isalpha() and word not in KNOWN)

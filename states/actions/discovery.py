@@ -305,7 +305,9 @@ def ask_whether_to_add_any(turn: Turn) -> None:
 
 def ask_which_products(turn: Turn) -> None:
     """ask which products to include"""
-    turn.say(asks=(Ask.PRODUCTS,), question="plan_empty", buttons=(_DONE,))
+    plan = turn.conversation.plan
+    button = _PERSON if plan and plan.finished else _DONE  # a proposal of nothing cannot be made
+    turn.say(asks=(Ask.PRODUCTS,), question="plan_empty", buttons=(button,))
 
 
 def ask_where_the_plan_is(turn: Turn) -> None:

@@ -20,7 +20,7 @@ def _keep(turn: Turn) -> None:
 
 def keep_any_problem(turn: Turn) -> None:
     """keep a problem with a purchase, if that is what it is about"""
-    if turn.reading.topic is Topic.AFTER_SALES:
+    if turn.reading.topic is Topic.AFTER_SALES or (turn.conversation.problem and turn.said):
         _keep(turn)
 
 

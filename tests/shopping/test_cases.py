@@ -9,6 +9,7 @@ from tests.support.core import START, chat_with, environ_for, running_core, simu
 FAQ = str(files("orchestrator.demo") / "data" / "faq.csv")
 PRODUCT, SERVICES, NOTES = "Produto__c", "Servicos_solicitados__c", "Informa_es_adicionais__c"
 DAY, CHILDREN = "Data_da_Viagem__c", "Quantidade_de_crian_as__c"
+LODGING = "J_comprou_a_hospedagem__c"
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -90,6 +91,10 @@ FIELDS = [
     (f"{BALLOON} | em abril, depois da Páscoa | lá pelo dia 12", DAY, f"{START.year}-04-12"),
     ("quero montar uma viagem pra Itália | só Roma, quero ver o Vaticano", "Destino__c", "Roma"),
     ("vcs alugam carro em lisboa?", PRODUCT, "aluguel de carro"),
+    ("transfer do aeroporto de Milão até o Lago di Como", "Destino_Ida__c", "Lago di Como"),
+    (f"{TRANSFER} | O destino da ida está só hotel. É Bellagio", "Destino_Ida__c", "Bellagio"),
+    (f"{BALLOON} | qualquer um em abril | 10 de abril", DAY, f"{START.year}-04-10"),
+    (f"{BALLOON} | 10/05, 2 adultos | temos o voo e vamos ficar num airbnb", LODGING, "Sim"),
 ]
 
 

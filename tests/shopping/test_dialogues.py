@@ -388,6 +388,21 @@ DIALOGUES = [
     ("veleiro em Lisboa | quanto fica pra 2 em reais?", "câmbio do dia", "—"),
     ("tem um whatsapp pra eu falar com alguém?", "wa.me", "e-mail"),
     ("balão na Capadócia | quero sim, mas dá pra parcelar?", "6 vezes", "te conecte"),
+    (
+        "quanto é a lancha em salvador pra 10? | na verdade vão só 8, quanto fica?",
+        "R$ 1.800,00",
+        "3.600",
+    ),
+    ("roteiro em Florença | o chianti e a uffizi | Quanto fica tudo para o casal?", "Total", "—"),
+    ("Bom dia meu filho eu queria ir em Fatima | quanto fica?", "85,00", "1 criança"),
+    (
+        "quanto é o oceanário pra 2 adultos? | minha sogra vai junto tbm, refaz a conta",
+        "Para 3 adultos",
+        "—",
+    ),
+    ("gôndola em Veneza | essa é compartilhada, eu quero privativa", "especialista", "seleção"),
+    ("Quanto é o iate privativo no Tejo? É pra um pedido de casamento", "sob consulta", "—"),
+    ("roteiro em Roma | Não é transfer, é motorista à disposição todos os dias", "pedido", "Sinto"),
 ]
 
 

@@ -128,8 +128,8 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
         if earlier != value and chance < SURE:
             draft.unsure.update({slot} - {"has_account"})
             return
-    if slot == _LODGING and value is Booked.NO and draft.message.says("trip.staying_at"):
-        return  # a hotel's name, or a relative's
+    if slot == _LODGING and value is Booked.NO and _only_says_where(draft, part):
+        return
     if slot in BOOKINGS and part.act not in _MEANINGS and _only_stresses(draft, part):
         return
     if value is AccountType.AGENCY and not sure and slot not in draft.values:
@@ -146,6 +146,12 @@ def _give(draft: Draft, part: Part, slot: str, value: object, chance: float) -> 
         draft.give(slot, value, sure=sure)
     elif known not in (None, value) and slot != "has_account":
         draft.unsure.add(slot)
+
+
+def _only_says_where(draft: Draft, part: Part) -> bool:
+    """ "Vamos ficar no Iberostar" does not say whether it is booked."""
+    denies = "denial" in map(SUBJECTS.get, draft.message.words[part.start : part.end])
+    return draft.message.says("trip.staying_at") and not denies
 
 
 def _leans_that_way(draft: Draft, part: Part, value: object) -> bool:

@@ -17,7 +17,7 @@ _ADULT_AGE = 18
 _A_CROWD = 10
 _SIZES = {"gemeos": 2, "gemeas": 2, "trigemeos": 3}
 _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.]|$)")
-_VOCATIVE = re.compile(r"\b(meu filho|minha filha)(?= , (somos|vamos so|sou so) )")
+_VOCATIVE = re.compile(r"\b(meu filho|minha filha)(?= , (somos|vamos so|sou so) | eu (?!e ))")
 _ONE_OF = re.compile(r"\b(uma?|[0-9]+) d[oa]s (casais|adultos|criancas|amig[oa]s)\b")
 _I_WILL = re.compile(r"(?<!minha )(?<!meu )(?<!\b[ao] )\bvo\b")  # "vou", not a grandparent
 GAP = ";"  # stands for words that something else has taken

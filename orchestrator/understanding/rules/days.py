@@ -177,7 +177,11 @@ class DayFinder:
 
     def _day_and_month(self, hit: Hit) -> Day | None:
         match = hit.match
-        if match["day"] == "um" and not self._asked and "dia um" not in match[0]:
+        if (
+            match["day"] == "um"
+            and "dia um" not in match[0]
+            and not (self._asked and "um de" in match[0])
+        ):
             return None
         return self._resolve(number(match["day"]), *self._month(match["month"], match["year"]))
 

@@ -195,6 +195,9 @@ def _unmarked(draft: Draft, places: Places) -> list[Marked]:
     searches = draft.browsing or draft.chance(Act.SEARCH) >= SURE
     if not (Ask.DESTINATION in draft.due or (searches and not draft.known.destination)):
         return []
+    one_name = len(message.words) == 1 and message.capitalised(0) and message.words[0] not in KNOWN
+    if one_name and draft.due == {Ask.DESTINATION} and draft.chance(*_SMALL_TALK) < SURE:
+        return [Marked(Mark.PLACE, 0, 1, chance=0)]
     for span, kind in places.names.find(message.plain):
         place = places.named(message.typed(*span))
         if not place or not all(map(message.is_free, range(*span))):

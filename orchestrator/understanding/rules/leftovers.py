@@ -56,39 +56,50 @@ def wants_more(draft: Draft) -> bool:
     )
 
 
-def has_details(draft: Draft, *, picks: bool) -> bool:
-    """Facts that have no slot: ages, a time, an extension, or enough words that gave no value."""
-    message = draft.message
-    if all(part.chance(*QUESTIONS, Act.WAIT) >= LIKELY for part in draft.parts):
-        return False
-    if picks and only_names(message.words, draft.request.shown, loosely=True):
-        return False
+def _unread(draft: Draft) -> list[int]:
+    """Where the words are that no mark covers, outside greetings and the like."""
     plain = (*_NO_DETAIL, *([Act.CORRECT] if draft.values else []))
     taken = {at for p in draft.parts if p.act in plain for at in range(p.start, p.end)}
     taken.update(at for marked in draft.marks for at in range(marked.start, marked.end))
-    left = [at for at in message.afresh().unread() if at not in taken]
-    telling = [
-        at for at in left if message.words[at] not in SUBJECTS and len(message.words[at]) > 3
-    ]
+    return [at for at in draft.message.afresh().unread() if at not in taken]
+
+
+def has_loose_words(draft: Draft, *, picks: bool = False) -> bool:
+    """Enough words gave no value that they may say something more, or qualify what was read."""
+    message, words = draft.message, draft.message.words
+    telling = [at for at in _unread(draft) if words[at] not in SUBJECTS and len(words[at]) > 3]
     names_one = any(message.capitalised(at) and message.is_word(at - 1) for at in telling)
-    answers = not draft.browsing or Ask.ACCEPT_OFFER in draft.due
-    wordy = len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper())
-    # Beside an answer, fewer words are worth keeping.
-    apart = [at for at in telling if not message.words[at].startswith(_OF_A_BOOKING)]
-    a_thing = not picks and any(message.words[at] in _ON_SALE for at in telling)
-    wordy |= answers and (len(apart) > 1 or a_thing or message.says("trip.a_wish"))
+    if len(telling) >= _ENOUGH_WORDS or (names_one and not message.text.isupper()):
+        return True
+    # Beside an answer, fewer words are enough.
+    apart = [at for at in telling if not words[at].startswith(_OF_A_BOOKING)]
+    a_thing = not picks and any(words[at] in _ON_SALE for at in telling)
+    return _answers(draft) and (len(apart) > 1 or a_thing or message.says("trip.a_wish"))
+
+
+def _answers(draft: Draft) -> bool:
+    return not draft.browsing or Ask.ACCEPT_OFFER in draft.due
+
+
+def has_details(draft: Draft, *, picks: bool) -> bool:
+    """Facts that have no slot: ages, a time, an extension, or enough words that gave no value."""
+    message, words = draft.message, draft.message.words
+    if all(part.chance(*QUESTIONS, Act.WAIT) >= LIKELY for part in draft.parts):
+        return False
+    if picks and only_names(words, draft.request.shown, loosely=True):
+        return False
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}
-    unused = answers and any(
-        values.isdisjoint(_FILLS[each.mark]) for each in draft.marks if each.mark in _FILLS
-    )
-    ramal = "ramal" in fold(draft.request.text)
-    days = sum(
-        word == "dia" and message.word(at + 1).isdecimal() for at, word in enumerate(message.words)
-    )
+    marks = (each.mark for each in draft.marks if each.mark in _FILLS)
+    unused = _answers(draft) and any(values.isdisjoint(_FILLS[mark]) for mark in marks)
+    days = sum(word == "dia" and message.word(at + 1).isdecimal() for at, word in enumerate(words))
     dated = sum(slot.endswith("_date") for slot in draft.values)
-    figure = any(message.plain[at].isdecimal() for at in left) or days > max(dated, 1)
+    figure = any(message.plain[at].isdecimal() for at in _unread(draft)) or days > max(dated, 1)
     return (
-        wordy or unused or ramal or (figure and not draft.corrects) or message.says("trip.detail")
+        unused
+        or (figure and not draft.corrects)
+        or "ramal" in fold(draft.request.text)
+        or message.says("trip.detail")
+        or has_loose_words(draft, picks=picks)
     )
 
 

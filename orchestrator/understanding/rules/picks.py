@@ -248,6 +248,11 @@ class _Editor:
         plain = words <= KNOWN and not words & THINGS and not somebody
         meant = plain or words & word_set("that_one")
         sure = part.chance(Act.ADD, Act.REMOVE) >= LIKELY and not self._message.says("edits.keeps")
+        sure &= not (
+            adds
+            and self._message.says("trip.private")
+            and "privativ" not in "".join(each.name for each in listed).lower()
+        )
         return {listed[0].id: adds} if meant and sure and len(listed) == 1 else {}
 
     def _says(self, phrase: _Phrase, name: str) -> Hit | None:

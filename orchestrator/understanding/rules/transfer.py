@@ -85,12 +85,21 @@ def read_route(draft: Draft) -> None:
             if marked.mark in (Mark.FROM, Mark.TO) and part.chance(*TELLING) >= LIKELY:
                 returns = marked.start >= back and f"outbound_{marked.mark}" in values
                 slot = f"{'return' if returns else 'outbound'}_{marked.mark}"
-                stop = message.typed(marked.start, marked.end)[:_LONGEST_STOP]
+                stop = message.typed(marked.start, _end_of_the_name(message, marked.end))[
+                    :_LONGEST_STOP
+                ]
                 draft.give(slot, stop, sure=draft.is_sure(marked))
     if message.says("trip.round_trip") or "return_date" in values:
         for there, back_again in (("from", "to"), ("to", "from")):
             if f"return_{back_again}" not in values:
                 draft.give(f"return_{back_again}", values.get(f"outbound_{there}"))
+
+
+def _end_of_the_name(message: Message, end: int) -> int:
+    """A mark may stop short of the capitals of "Lago di Como"."""
+    at = end + (message.word(end) in ("de", "da", "do", "di", "del"))
+    goes_on = message.word(at).isalpha() and message.capitalised(at) and not message.text.isupper()
+    return _end_of_the_name(message, at + 1) if goes_on else end
 
 
 def _return_leg(message: Message) -> int:
