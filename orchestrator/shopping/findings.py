@@ -52,6 +52,8 @@ async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -
     only_asks = reading.intent in ASKING
     if not (only_asks or reading.also_asks) or reading.topic in ABOUT_TRIP:
         return reading
+    if inquirer.message.says("conditions.the_specialists_fee"):  # no product's price answers it
+        return replace(reading, topic=Topic.OTHER, finding=Finding())
     if reading.topic is Topic.EARLIER_PROPOSAL:
         return replace(reading, finding=Finding())
     if reading.topic in HAVE_A_FALLBACK:

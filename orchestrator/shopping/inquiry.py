@@ -123,6 +123,17 @@ class Inquirer:
         )
 
     @property
+    def need_in_question(self) -> str:
+        """The topic of "ela pode ir?", which depends on who she is."""
+        if "?" not in self.message.words or not self.message.says("conditions.may_they_go"):
+            return ""
+        held = {each.aspect for each in (self.request.query or Query()).conditions}
+        if Aspect.ACCESSIBILITY in held:
+            return "accessibility"
+        young = Aspect.AGE in held or known_party(self.request).ages
+        return "min_age" if young and self.topic[1] < SURE else ""
+
+    @property
     def names_by_name(self) -> bool:
         return self._question is not None and bool(self._question.meant.keys)
 
@@ -261,6 +272,8 @@ class Inquirer:
         if self._asking.says("conditions.how_much") and self.topic[0] in _IN_NAMES:
             self.chances = {"price": 1.0}
             self.__dict__.pop("entries", None)
+        if meant.named and (need := self.need_in_question):
+            self.chances = {need: 1.0}
         if meant.clear and self._asking.says("conditions.a_sum"):
             self.chances = {"total": 1.0}
         if meant.keys and self._asking.says("conditions.what_is") and not self._items(meant):

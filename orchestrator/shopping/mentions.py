@@ -241,6 +241,11 @@ def _in_a_name(words: Sequence[str], pool: Sequence[Product]) -> set[int]:
     return {at for a, b in pairwise(own) if (a[1], b[1]) in pairs for at in (a[0], b[0])}
 
 
+def _first_word(name: str) -> list[str]:
+    """ "As Cataratas" is sooner "Cataratas com guia" than "Barco até as Cataratas"."""
+    return [sense.key for sense in vocabulary().senses(split(name)[:1])]
+
+
 def _strength(word: _Word, product: Product) -> float:
     own = _strengths(product.name, product.type, product.facts.tags, product.destination)
     evoked = max((own.get(key, 0) for key in word.evokes), default=0)
@@ -290,7 +295,8 @@ def _by_name(
             if afar and sum(hits.values()) < 2 and not any(word.proper for word in hits):
                 continue  # an everyday word names no tour in another city
             if best >= enough or own_words >= 1.6:
-                scores[product] = sum(hits.values()) + near.get(product.id, 0)
+                opens = any(word.key in _first_word(product.name) for word in hits if word.proper)
+                scores[product] = sum(hits.values()) + near.get(product.id, 0) + 0.1 * opens
         scores = _without_strays(scores, left, on_screen)
         tied = [product for product in scores if scores[product] > max(scores.values()) - 0.05]
         if listing:  # in "Sintra e Oceanário", two that tie are both meant

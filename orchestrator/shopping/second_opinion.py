@@ -48,6 +48,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(_as_a_search(reading), follows_on=True)
     if await _asks_a_fact(reading, inquirer):
         return _as_a_question(reading, Topic.PRODUCT, _WHO_AND_WHEN)
+    if inquirer.need_in_question and (await inquirer.question()).meant.named:
+        return _as_a_question(reading, Topic.PRODUCT)
     adds_up = inquirer.request.focus and intent in (Intent.SEARCH, *_SAYS_LITTLE)
     if adds_up and message.says("conditions.a_sum") and (await inquirer.question()).meant.clear:
         return _as_a_question(reading, Topic.PRICE, _WHO_AND_WHEN)

@@ -53,6 +53,9 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
         return replace(reading, party=Party(known.size, 0), values=replace(values, children=0))
     if message.says("trip.somebody_changes") and party in (None, known) and known.adults:
         return replace(reading, party=Party())  # better asked again than priced as it was
+    if known.ages and values.adults == 2 and message.says("conditions.the_child_and_me"):
+        values = replace(values, adults=1, children=1)
+        return replace(reading, party=Party(1, 1, ages=known.ages), values=values)
     keeps_them = reading.corrects or message.says("conditions.and_the_child")
     if party and party.children and values.adults and values.children is None and keeps_them:
         values = replace(values, children=party.children)  # perhaps only a question named them

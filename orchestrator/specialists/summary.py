@@ -36,6 +36,7 @@ _SERVICES = TEXTS["services_by_product_type"]
 _PRIVATE = re.compile(
     r"privativ|privad|particular|exclusiv|fechad[oa]|so (pa?ra|p) (a )?(nos|gente)"
 )
+_MADE_TO_ORDER = re.compile(r"sob medida|personalizad")
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
 
 
@@ -85,7 +86,9 @@ def services(envelope: Envelope) -> tuple[Service, ...]:
             alone = product.per_group or _PRIVATE.search(fold(product.name)) is not None
             kinds.append(_private(Service(kind), alone))
     words = fold(" ".join((slots.product or "", *envelope.briefing, *envelope.notes)))
-    if _PRIVATE.search(words) and Service.PRIVATE_EXPERIENCE not in asked:
+    if (
+        _PRIVATE.search(words) or _MADE_TO_ORDER.search(words)
+    ) and Service.PRIVATE_EXPERIENCE not in asked:
         # The customer may want alone what the shop sells in a group. Their words say which.
         kinds = [each for each in kinds if each is not Service.REGULAR_EXPERIENCE]
     return tuple(dict.fromkeys(kinds))

@@ -217,6 +217,7 @@ def _yes_or_no(draft: Draft) -> tuple[Intent | None, Intent | None]:
     hedged = any(
         (mild or (words[part.start] == "mas" and but_first)) and _asks(part) for part in draft.parts
     )
+    hedged &= words[:2] != ["sim", ","] or "?" in words or "mas" in words
     waits = draft.chance(Act.MAY_I_ASK, Act.WAIT) >= LIKELY and draft.chance(Act.YES) < SURE
     moves = offered and draft.values.get("destination") not in (None, draft.known.destination)
     moves &= draft.known.destination is not None or draft.chance(Act.YES) < SURE

@@ -50,6 +50,8 @@ def answer_the_question(turn: Turn) -> None:
     """answer a side question, and keep a wish or a detail for the specialist"""
     if finding := turn.reading.finding:
         tell(turn, finding)
+        if finding.about and not turn.conversation.plan:  # the answer may not have been enough
+            turn.update(remark=turn.said[: trips.LINE_LENGTH])
     if topic := _question(turn):
         if not finding or (finding.basis is not Basis.WHICH_ENTRY and not finding.lines):
             turn.draft(opening=(f"topic_{topic}",))

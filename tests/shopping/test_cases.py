@@ -10,6 +10,8 @@ FAQ = str(files("orchestrator.demo") / "data" / "faq.csv")
 PRODUCT, SERVICES, NOTES = "Produto__c", "Servicos_solicitados__c", "Informa_es_adicionais__c"
 DAY, CHILDREN = "Data_da_Viagem__c", "Quantidade_de_crian_as__c"
 LODGING = "J_comprou_a_hospedagem__c"
+ADULTS = "Quantidade_de_adultos__c"
+FOR_FIVE = f"Cotação — Capadócia — 5 pax — 05/{START.year}"
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -95,6 +97,10 @@ FIELDS = [
     (f"{TRANSFER} | O destino da ida está só hotel. É Bellagio", "Destino_Ida__c", "Bellagio"),
     (f"{BALLOON} | qualquer um em abril | 10 de abril", DAY, f"{START.year}-04-10"),
     (f"{BALLOON} | 10/05, 2 adultos | temos o voo e vamos ficar num airbnb", LODGING, "Sim"),
+    (f"{BALLOON} | 10/05, somos 5, minha irmã vai | todos adultos", "Subject", FOR_FIVE),
+    (f"balão na Capadócia com minha filha de 6 anos | sim | {WHO} | 22/06, só eu e ela", ADULTS, 1),
+    ("Moro nos EUA e quero levar meus sogros pra Bonito, tem rapel?", "Destino__c", "Bonito"),
+    ("vamos pro Japão, tem guia em Tóquio? | sim | inclui Kyoto também", "Destino__c", "Tóquio"),
 ]
 
 

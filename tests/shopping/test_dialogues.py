@@ -403,6 +403,18 @@ DIALOGUES = [
     ("gôndola em Veneza | essa é compartilhada, eu quero privativa", "especialista", "seleção"),
     ("Quanto é o iate privativo no Tejo? É pra um pedido de casamento", "sob consulta", "—"),
     ("roteiro em Roma | Não é transfer, é motorista à disposição todos os dias", "pedido", "Sinto"),
+    ("Foz | quanto fica cataratas e parque das aves pra 2 adultos?", "Total: R$ 610,00", "Barco"),
+    (
+        "minha mãe é cadeirante, o que tem em Paris? | E a Torre Eiffel, não dá pra ela?",
+        "elevador",
+        "confirma",
+    ),
+    ("balão na Grécia | Esse especialista cobra alguma coisa?", "não sei", "depende"),
+    (
+        "quanto é o iate privativo? | sim, quero saber o valor pra 12 pessoas dia 20 de março",
+        "equipe",
+        "algo mais",
+    ),
 ]
 
 

@@ -298,6 +298,8 @@ def _place(draft: Draft, places: Places, span: Span) -> tuple[Place | None, bool
 
 def _give(draft: Draft, stops: list[_Stop]) -> None:
     known, dropped = draft.known, draft.dropped_places
+    wider = {area for stop in stops for area in gazetteer().around(key(stop.place.name))}
+    stops = [s for s in stops if not (s.place.wide and key(s.place.name) in wider)] or stops
     if draft.corrects and len(stops) > 1:
         stops = [stop for stop in stops if stop.place.name not in known.places] or stops
     sure = all(s.sure or (s.place.name in known.places and s.place.preposition) for s in stops)
@@ -314,7 +316,8 @@ def _give(draft: Draft, stops: list[_Stop]) -> None:
     if not (expected or (sure and told and not aside)):
         return
     around = gazetteer().around(key(stops[0].place.name))
-    if key(known.destination or "") in around and draft.chance(Act.BROWSE) < LIKELY:
+    only_one = not (known.extra_destinations or stops[0].extra)
+    if only_one and key(known.destination or "") in around and draft.chance(Act.BROWSE) < LIKELY:
         dropped.append(known.destination or "")  # Rome is no further stop on a trip to Italy
         draft.corrects = True
     replaces_the_first = known.destination in dropped

@@ -31,6 +31,10 @@ def read_party(draft: Draft) -> None:
     if party is None:  # pupils and their teachers are neither all adults nor all children
         mixed = "pupil" in map(PEOPLE.get, words) and count.party.party_size
         party = count.party if mixed else _completed(draft, count.party, old)
+    for total in message.find("trip.we_are_so_many")[-1:] if not count.explicit else ():
+        counted = party.party_size or (party.adults or 0) + (party.children or 0)
+        if counted < int(total.match["count"]):  # the people named are only some of them
+            party, sure = Party(party_size=int(total.match["count"])), False
     if party.children != 0 or party.adults not in (draft.known.adults, draft.known.party_size):
         sure &= party == count.party
     sure &= not open_ended and (not party.party_size or asked or len(words) > 1)

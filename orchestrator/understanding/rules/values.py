@@ -183,7 +183,10 @@ def _note_what_is_called_wrong(draft: Draft) -> None:
     changed = asks_for([slot for slot, value in draft.values.items() if known.get(slot) != value])
     draft.disowned = [ask for ask in draft.disowned if ask not in changed]
     unknown = Ask.CONFIRM in draft.due and any(part.act is Act.DONT_KNOW for part in draft.parts)
-    if not (draft.corrects or unknown) or draft.dropped_places:
+    if (
+        not (draft.corrects or unknown or draft.message.says("trip.mistyped"))
+        or draft.dropped_places
+    ):
         return
     named = [ask for ask, names in _VALUE_NAMES.items() if names & words and ask in asks_for(known)]
     if any(part.act in (Act.JOINS, Act.LEAVES) for part in draft.parts):
@@ -196,6 +199,9 @@ def _note_what_is_called_wrong(draft: Draft) -> None:
         draft.values.clear()
         draft.unsure.clear()
         draft.disowned = draft.disowned or named[:1]
+    elif draft.message.says("trip.mistyped"):  # beside another answer
+        contacts = (ask for ask in named if ask in _IDENTIFIERS and ask not in draft.values)
+        draft.disowned += contacts
 
 
 def doubt_the_last_answer(draft: Draft) -> None:
