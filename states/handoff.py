@@ -86,6 +86,7 @@ class Envelope:
     whitelabel: str | None = None
     chosen: tuple[Product, ...] = ()
     considered: tuple[Product, ...] = ()  # shown and not chosen
+    asked_about: tuple[Product, ...] = ()  # those of them that were last spoken of
     priced_for: Party | None = None  # whom a question named, if the slots do not say who goes
     briefing: tuple[str, ...] = ()  # the request in the customer's own words
     notes: tuple[str, ...] = ()  # the customer's further wishes and questions

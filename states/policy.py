@@ -160,6 +160,7 @@ def envelope_of(conversation: Conversation, handoff: Handoff, policy: Policy) ->
         whitelabel=conversation.whitelabel,
         chosen=chosen,
         considered=tuple(p for p in seen if p.id not in chosen_ids),
+        asked_about=tuple(p for p in seen if p.id in {*conversation.focus} - chosen_ids),
         priced_for=party if party and party.adults and not slots.travellers else None,
         briefing=conversation.briefing,
         notes=conversation.notes,

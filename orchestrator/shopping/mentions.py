@@ -38,6 +38,10 @@ _ONLY = re.compile(
     r"\bso (?:com |quero )?(?!para|(?:[oa]s? )?(?:\d|eu|nos|adult|crianc))"
     r"[^.?]*?(?= , (?![^,.?]* e )|[.?]|$)"
 )
+# A sentence that turns something down, before the one that asks.
+_TURNED_DOWN = re.compile(
+    r"^[^.?]*\b(nao (preciso|quero|precisa)|esquece|deixa)\b[^.?]*\. (?=\w.* [oa] )"
+)
 _HAS = frozenset(("inclui", "tem", "vem", "possui", "oferece", "serve", "passa", "cobre"))
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
 _BUYING = frozenset(("compra", "comprar", "compro", "reserva"))
@@ -62,6 +66,7 @@ def mentions(
     words: Sequence[str], request: Understand, others: Sequence[Product], asked: Collection[str]
 ) -> Mentions:
     """`others` are not on screen. `asked` are the words of the question's topic, such as "guia"."""
+    words = _TURNED_DOWN.sub("", " ".join(words)).split()
     cards = request.shown[: request.on_screen]
     seen = request.chosen if request.plan_listed and request.chosen else cards
     if pointed := by_position(_pointers(words), seen):

@@ -38,7 +38,7 @@ def with_what_is_wanted(reading: Reading, request: Understand, message: Message)
     ages = request.party.ages if request.party else ()
     if ages and not conditions and message.says("conditions.with_the_child"):
         conditions = [Condition(Aspect.AGE, amount=Decimal(min(ages)))]
-    conditions = _that_apply(conditions, reading)
+    conditions = _that_apply(conditions, reading, message)
     terms = _terms(values.product, message)
     if intent is Intent.SEARCH and wants_a_transfer(message) and not reading.pointers:
         terms, conditions = "transfer", [c for c in conditions if c.aspect in OF_THE_TRAVELLERS]
@@ -90,14 +90,14 @@ def _denies_them(message: Message) -> bool:
     return message.says("conditions.lifts") and not message.says("conditions.but_keeps")
 
 
-def _that_apply(conditions: list[Condition], reading: Reading) -> list[Condition]:
+def _that_apply(conditions: list[Condition], reading: Reading, message: Message) -> list[Condition]:
     """A day, an hour or a budget may describe the trip, and not the product."""
     values = reading.values
     if reading.plan:
         return [each for each in conditions if each.aspect in OF_THE_TRAVELLERS]
     if Service.TRANSFER in values.services and values.product:
         return [each for each in conditions if each.aspect not in _OF_THE_TRIP]
-    if values.product:
+    if values.product and {"qual", "quais"}.isdisjoint(message.words):
         return [each for each in conditions if each.aspect is not Aspect.WEEKDAY]
     return conditions
 

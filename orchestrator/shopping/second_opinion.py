@@ -55,12 +55,7 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return _as_a_question(reading, Topic.PRICE, _WHO_AND_WHEN)
     if reading.topic is Topic.AFTER_SALES and _is_about_the_proposal(inquirer):
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
-    explains = _is_choosing(inquirer) and message.says("conditions.not_that_but")
-    if (
-        reading.topic is Topic.AFTER_SALES
-        and explains
-        and not message.says("conditions.has_bought")
-    ):
+    if _objects_to_the_cards(reading, inquirer):
         return replace(reading, intent=Intent.NOTE, topic=Topic.OTHER, also_asks=False)
     if _asks_after_an_earlier_proposal(reading, inquirer):
         return _as_a_question(reading, Topic.EARLIER_PROPOSAL)
@@ -82,6 +77,13 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(reading, add=tuple(product.id for product in chosen), unshown=chosen)
     if intent is Intent.WAIT and _is_an_opening(inquirer) and await inquirer.describes_a_product():
         return _as_a_search(reading)
+    passes = Ask.PRODUCTS in inquirer.request.asks and message.says("conditions.none_of_them")
+    if (
+        passes
+        and intent is not Intent.MORE
+        and not (reading.values.places or reading.values.product or reading.remove)
+    ):
+        return replace(reading, intent=Intent.DONE, add=(), doubt=None)
     if intent in MOVES_ON:
         return reading
     if reading.values.known().keys() == {"client"} and intent in (Intent.SEARCH, Intent.PLAN):
@@ -139,6 +141,16 @@ def _asks_after_an_earlier_proposal(reading: Reading, inquirer: Inquirer) -> boo
         return False
     complains = reading.topic is Topic.AFTER_SALES and message.says("conditions.the_proposal")
     return complains or message.says("conditions.earlier_proposal")
+
+
+def _objects_to_the_cards(reading: Reading, inquirer: Inquirer) -> bool:
+    """ "Não é isso que eu quero" sounds like a complaint, but speaks of no purchase or mishap."""
+    request, message = inquirer.request, inquirer.message
+    if reading.topic is not Topic.AFTER_SALES or reading.pointers or request.has_a_problem:
+        return False
+    told = message.says("conditions.has_bought") or message.says("conditions.a_mishap")
+    objects = message.says("conditions.not_that") and reading.intent is Intent.SIDE_QUESTION
+    return request.query is not None and objects and not told
 
 
 def _is_an_opening(inquirer: Inquirer) -> bool:

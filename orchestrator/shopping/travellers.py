@@ -17,6 +17,7 @@ _TWO_AGES = re.compile(r"\bsao (1?[0-7]|[89]) e (1?[0-7]|[89])( [,.?]|$)")
 # "Os dois" are tours here; "8%", "às 14h" and "dia 3" count nobody either.
 _NO_PEOPLE = re.compile(
     r"\b(d?as|dia) \d+\b(?! (adult|crianc|filh|pesso))( (h|horas?)\b| [:/] \d+)?"
+    r"|\b\d+ (dias?|noites?|semanas?|horas?|minutos|vezes|x|parcelas|malas?|reais|euros|km|kg)\b"
     r"|\b(acima|partir|mais|menos|minimo) de \d+ (pax|pessoas)"
     r"|\b(d?os|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ (%|h\b|[:/] \d+)"
 )

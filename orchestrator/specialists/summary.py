@@ -37,6 +37,7 @@ _PRIVATE = re.compile(
     r"privativ|privad|particular|exclusiv|fechad[oa]|so (pa?ra|p) (a )?(nos|gente)"
 )
 _MADE_TO_ORDER = re.compile(r"sob medida|personalizad")
+_AN_ITINERARY = re.compile(r"sob medida|personaliz|roteiro|mont|organiz|planej")
 _BARS = re.compile(r"[|¦│┃∣ǀ｜]")
 
 
@@ -238,13 +239,15 @@ def request_lines(envelope: Envelope) -> list[str]:
         children = _SUMMARY["of_them_children"].format(count=party.children) * bool(party.children)
         lines += line("priced_for", f"{party.size} pax{children}")
     lines += [_product_line("chosen", product) for product in envelope.chosen]
+    lines += [_product_line("asked_about", product) for product in envelope.asked_about]
     if envelope.issue:
         lines += line("issue", _issue(envelope.issue))
     return lines + line("pending", _words(envelope.pending))
 
 
 def considered_lines(envelope: Envelope) -> list[str]:
-    return [_product_line("considered", product) for product in envelope.considered]
+    others = (product for product in envelope.considered if product not in envelope.asked_about)
+    return [_product_line("considered", product) for product in others]
 
 
 def _template_summary(envelope: Envelope) -> str:
@@ -268,6 +271,9 @@ def _template_summary(envelope: Envelope) -> str:
         topic = next(topics, "")[:LONGEST_REQUEST]
         return f"{opening}. {_SUMMARY['topic'].format(words=topic)}" if topic else str(opening)
     kind = "M4" if envelope.moment is Moment.M4 else envelope.reason
+    words = "" if envelope.empty_search else fold(" ".join(envelope.briefing))
+    if kind == Reason.CUSTOM_TOUR and envelope.chosen and words and not _AN_ITINERARY.search(words):
+        kind = "chosen"  # cards were added, and no custom tour was asked for
     sentence = " ".join((_SUMMARY.get(kind, _SUMMARY[Reason.QUOTE]), *_where_and_when(slots)))
     products = ", ".join(wanted_products(envelope))
     return f"{sentence}: {products}" if products else sentence

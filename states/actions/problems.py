@@ -4,10 +4,11 @@ from states.actions import trips
 from states.actions.collecting import begin_the_handoff
 from states.actions.questions import finding_of
 from states.actions.values import take_values
+from states.events import Action
 from states.findings import Basis
 from states.handoff import Moment, Offer, Reason
 from states.reading import Intent, Topic
-from states.replies import LinkKind
+from states.replies import Button, LinkKind
 from states.turn import Turn
 
 _MOST_LINES = 3
@@ -20,7 +21,9 @@ def _keep(turn: Turn) -> None:
 
 def keep_any_problem(turn: Turn) -> None:
     """keep a problem with a purchase, if that is what it is about"""
-    if turn.reading.topic is Topic.AFTER_SALES or (turn.conversation.problem and turn.said):
+    if turn.reading.plan and turn.reading.topic is not Topic.AFTER_SALES:
+        turn.update(problem=())  # the person is wanted for a new request
+    elif turn.reading.topic is Topic.AFTER_SALES or (turn.conversation.problem and turn.said):
         _keep(turn)
 
 
@@ -39,7 +42,9 @@ def note_the_problem(turn: Turn) -> None:
 def give_whatsapp_for_the_problem(turn: Turn) -> None:
     """give the WhatsApp link, with the booking and the problem"""
     turn.update(offer=None)
-    turn.say(phrases=("whatsapp_problem",), link=LinkKind.WHATSAPP)
+    # Somebody who writes again may have no WhatsApp.
+    buttons = (Button(Action.PERSON),) if turn.before.problem else ()
+    turn.say(phrases=("whatsapp_problem",), link=LinkKind.WHATSAPP, buttons=buttons)
 
 
 def add_whatsapp_for_the_problem(turn: Turn) -> None:

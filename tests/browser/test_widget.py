@@ -99,6 +99,7 @@ async def test_nothing_connects_until_the_chat_is_opened_and_the_keyboard_can_do
     await expect(field(page)).to_be_focused()
     await page.keyboard.type("Passeio de balão em Roma\n")
     await control(page, "Agora não").press("Enter")
+    await answered(page)  # a reply that came after closing would rename the button
     await expect(field(page)).to_be_focused()
     await page.keyboard.press("Escape")
     await expect(control(page, "Abrir o chat")).to_be_focused()

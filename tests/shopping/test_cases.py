@@ -101,6 +101,7 @@ FIELDS = [
     (f"balão na Capadócia com minha filha de 6 anos | sim | {WHO} | 22/06, só eu e ela", ADULTS, 1),
     ("Moro nos EUA e quero levar meus sogros pra Bonito, tem rapel?", "Destino__c", "Bonito"),
     ("vamos pro Japão, tem guia em Tóquio? | sim | inclui Kyoto também", "Destino__c", "Tóquio"),
+    ("fui cobrada duas vezes | deixa, quero um orçamento com especialista", "Subject", "Cotação"),
 ]
 
 
@@ -125,6 +126,8 @@ WORDS = [
         "terrestre",
         "—x",
     ),
+    ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 dias", "3 pax"),
+    ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "perguntou: ID RIO-04", "—x"),
 ]
 
 

@@ -415,6 +415,25 @@ DIALOGUES = [
         "equipe",
         "algo mais",
     ),
+    (
+        "algo sob medida em Paris | não é ingresso que eu quero, é alguém que organize o pedido",
+        "pedido",
+        "Sinto",
+    ),
+    ("Paris | aliás, o guia de ontem não apareceu", "wa.me", "observações"),
+    (
+        "Paris | o terceiro não preciso. quanto dá o Louvre e a torre pra duas pessoas?",
+        "162,00",
+        "Sena",
+    ),
+    ("Salvador | fico com a escuna mesmo, só nós 4. como pago?", "Escuna", "Lancha"),
+    ("qual excursão tem no domingo em Lisboa?", "LIS-03", "LIS-09"),
+    (
+        "fui cobrada duas vezes | não tenho whatsapp, tem outro jeito?",
+        "Falar com um especialista",
+        "—",
+    ),
+    ("roteiro em Roma | já disse que nenhum desses serve", "te conecte", "Quais passeios"),
 ]
 
 

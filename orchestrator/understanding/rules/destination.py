@@ -298,7 +298,8 @@ def _place(draft: Draft, places: Places, span: Span) -> tuple[Place | None, bool
 
 def _give(draft: Draft, stops: list[_Stop]) -> None:
     known, dropped = draft.known, draft.dropped_places
-    wider = {area for stop in stops for area in gazetteer().around(key(stop.place.name))}
+    names = {key(stop.place.name) for stop in stops}
+    wider = {area for name in names for area in gazetteer().around(name) - {name}}
     stops = [s for s in stops if not (s.place.wide and key(s.place.name) in wider)] or stops
     if draft.corrects and len(stops) > 1:
         stops = [stop for stop in stops if stop.place.name not in known.places] or stops

@@ -34,7 +34,8 @@ def by_position(words: Sequence[str], listed: Sequence[Product]) -> list[Product
         elif word.isdecimal() and before == "ao" and row[at - 2].isdecimal():
             found += listed[int(row[at - 2]) : int(word)]  # "do 1 ao 3"
         elif word.isdecimal() and before in _PLURAL:
-            found += listed if int(word) == len(listed) else ()
+            people = before == "nos" and row[at - 2] in ("so", "para", "somos", "e", ",")
+            found += listed if int(word) == len(listed) and not people else ()
         elif word.isdecimal() and int(word) > len(listed):
             found += [product for product in listed if product.price == int(word)]
         elif pointer in ("cheapest", "dearest"):
