@@ -25,7 +25,7 @@ from orchestrator.understanding.rules.intake import message_of, tidy
 from orchestrator.understanding.rules.message import Message
 from states.effects import Understand
 from states.findings import Basis, Finding
-from states.reading import Intent, Reading
+from states.reading import Intent, Reading, Topic
 from states.slots import Ask
 
 _SHAPE_A_SEARCH = (
@@ -45,6 +45,17 @@ def _would_rather_use_whatsapp(request: Understand, message: Message) -> bool:
     return may and not message.identifiers and message.says("conditions.wants_whatsapp")
 
 
+def _asks_after_an_earlier_proposal(
+    reading: Reading, request: Understand, message: Message
+) -> bool:
+    """It is no purchase and no new request, and only sales has it."""
+    if request.chosen or message.identifiers or reading.intent in (Intent.PERSON, Intent.YES):
+        return False
+    complains = reading.topic is Topic.AFTER_SALES and message.says("conditions.the_proposal")
+    asks = complains or message.says("conditions.earlier_proposal")
+    return asks and not message.says("conditions.has_bought")
+
+
 class Adviser:
     def __init__(self, reader: Understander, shop: Shop) -> None:
         self._reader = reader
@@ -58,6 +69,9 @@ class Adviser:
             return Reading(Intent.WHATSAPP)
         browsing = OPEN_ASKS.issuperset(request.asks)
         reading = await self._reader.understand(as_heard(request) if browsing else request, today)
+        if _asks_after_an_earlier_proposal(reading, request, message):
+            asking = Reading(Intent.SIDE_QUESTION, topic=Topic.EARLIER_PROPOSAL, finding=Finding())
+            return replace(asking, model_called=reading.model_called)
         only_asks = browsing and reading.intent is Intent.SIDE_QUESTION and not reading.pointers
         if only_asks and (search := self._as_a_search(request, message, today)):
             return search

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from orchestrator.catalog.faq_file import Entry
 from orchestrator.catalog.traits import is_accessible
+from orchestrator.catalog.words import split
 from orchestrator.fares import totals
 from orchestrator.money import format_money
 from orchestrator.recap import listed
@@ -130,6 +131,9 @@ def with_its_own_terms(finding: Finding, question: Question) -> Finding:
     meant = question.meant
     if finding.basis is not Basis.FAQ or question.topic not in _CHANGES or not meant.clear:
         return finding
+    said = {word for word in split(question.text) if len(word) > 3}
+    if meant.keys and any(said.isdisjoint(split(each.name)) for each in meant.products):
+        return finding  # a deadline is too weighty to give for a product that was only evoked
     own = (
         _TEXT["one"].format(name=each.name, facts=facts.sentences([terms]))
         for each in meant.products

@@ -54,8 +54,6 @@ async def with_a_finding(reading: Reading, inquirer: Inquirer, browsing: bool) -
         return reading
     if inquirer.message.says("conditions.the_specialists_fee"):  # no product's price answers it
         return replace(reading, topic=Topic.OTHER, finding=Finding())
-    if reading.topic is Topic.EARLIER_PROPOSAL:
-        return replace(reading, finding=Finding())
     if reading.topic in HAVE_A_FALLBACK:
         entry = sure_entry(inquirer.entries) if inquirer.may_use_the_faq(reading.topic) else None
         told = with_its_own_terms(from_the_faq(entry), await inquirer.question()) if entry else None

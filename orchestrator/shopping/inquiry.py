@@ -27,7 +27,7 @@ from states.effects import Understand
 from states.party import Party
 from states.products import Product, Query
 from states.reading import Intent, Reading, Topic
-from states.slots import AND_ALSO
+from states.slots import AND_ALSO, Ask
 
 # These are never questions, though one may come with a wish to buy.
 MOVES_ON = (Intent.DONE, Intent.RETRY, Intent.WAIT, Intent.YES)
@@ -203,6 +203,12 @@ class Inquirer:
         if self._reading.intent is Intent.BOOK or self._reading.remove:
             return False
         again = earlier and self._reading.party and message.says("conditions.again")
+        said, request = self._reading.party, self.request
+        one_in_view = len(request.focus) == 1 or (request.on_screen == 1 and bool(request.shown))
+        tells_who = self._reading.intent is Intent.INFORM and bool(said and said.adults)
+        if tells_who and one_in_view and request.asks == (Ask.REQUEST,) and not request.chosen:
+            self.chances = {"total": 1.0}
+            return True
         if self.request.focus and (again or message.says("conditions.count_again")):
             self.chances = {"total": 1.0}
             return True

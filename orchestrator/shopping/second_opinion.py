@@ -57,8 +57,6 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
         return replace(reading, intent=Intent.PROPOSAL_PROBLEM, topic=Topic.OTHER)
     if _objects_to_the_cards(reading, inquirer):
         return replace(reading, intent=Intent.NOTE, topic=Topic.OTHER, also_asks=False)
-    if _asks_after_an_earlier_proposal(reading, inquirer):
-        return _as_a_question(reading, Topic.EARLIER_PROPOSAL)
     names_it = intent in (Intent.SEARCH, *_SAYS_LITTLE) and not message.says(
         "conditions.wants_another"
     )
@@ -132,15 +130,6 @@ async def _asks_a_fact(reading: Reading, inquirer: Inquirer) -> bool:
         return False
     meant = (await inquirer.question()).meant
     return meant.named and meant.clear
-
-
-def _asks_after_an_earlier_proposal(reading: Reading, inquirer: Inquirer) -> bool:
-    """It is no purchase and no new request, and only sales has it."""
-    message = inquirer.message
-    if inquirer.request.chosen or message.says("conditions.has_bought"):
-        return False
-    complains = reading.topic is Topic.AFTER_SALES and message.says("conditions.the_proposal")
-    return complains or message.says("conditions.earlier_proposal")
 
 
 def _objects_to_the_cards(reading: Reading, inquirer: Inquirer) -> bool:
@@ -225,6 +214,7 @@ def _as_a_question(reading: Reading, topic: Topic, kept: Collection[str] = ()) -
         values,
         unsure=tuple(name for name in reading.unsure if name in values.known()),
         topic=topic,
+        detailed=reading.detailed and not reading.values.product,
         party=reading.party,
         model_called=reading.model_called,
     )

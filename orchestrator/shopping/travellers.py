@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from orchestrator.understanding.rules.counting import PEOPLE, Count
 from orchestrator.understanding.rules.message import Message
+from orchestrator.understanding.rules.periods import MONTHS
 from states.effects import Understand
 from states.merging import merge
 from states.party import Party, party_of
@@ -18,6 +19,7 @@ _TWO_AGES = re.compile(r"\bsao (1?[0-7]|[89]) e (1?[0-7]|[89])( [,.?]|$)")
 _NO_PEOPLE = re.compile(
     r"\b(d?as|dia) \d+\b(?! (adult|crianc|filh|pesso))( (h|horas?)\b| [:/] \d+)?"
     r"|\b\d+ (dias?|noites?|semanas?|horas?|minutos|vezes|x|parcelas|malas?|reais|euros|km|kg)\b"
+    rf"|\b\d+ de ({'|'.join(MONTHS)})\b"
     r"|\b(acima|partir|mais|menos|minimo) de \d+ (pax|pessoas)"
     r"|\b(d?os|d?ess[ea]s) \d\b(?! (adult|crianc|filh|pesso))|\b\d+ (%|h\b|[:/] \d+)"
 )
@@ -54,6 +56,11 @@ def with_the_party(reading: Reading, request: Understand, message: Message) -> R
         return replace(reading, party=Party(known.size, 0), values=replace(values, children=0))
     if message.says("trip.somebody_changes") and party in (None, known) and known.adults:
         return replace(reading, party=Party())  # better asked again than priced as it was
+    if known.children and "?" not in message.words and message.says("conditions.no_children"):
+        adults = values.adults or known.adults
+        return replace(
+            reading, party=Party(adults), values=replace(values, adults=adults, children=0)
+        )
     if known.ages and values.adults == 2 and message.says("conditions.the_child_and_me"):
         values = replace(values, adults=1, children=1)
         return replace(reading, party=Party(1, 1, ages=known.ages), values=values)

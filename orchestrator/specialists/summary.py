@@ -280,6 +280,9 @@ def _template_summary(envelope: Envelope) -> str:
 
 
 def _trip(slots: Slots) -> str:
+    if slots.outbound_from and slots.outbound_to == slots.destination and slots.product:
+        route = _SUMMARY["route"].format(start=slots.outbound_from, end=slots.outbound_to)
+        slots = replace(slots, product=f"{slots.product} {route}")
     if slots.destination and f" {slots.destination}" in (slots.product or ""):
         slots = replace(slots, destination=None)  # the product's name has it
     return " ".join((slots.product or _SUMMARY["anything"], *_where_and_when(slots)))

@@ -102,6 +102,7 @@ FIELDS = [
     ("Moro nos EUA e quero levar meus sogros pra Bonito, tem rapel?", "Destino__c", "Bonito"),
     ("vamos pro Japão, tem guia em Tóquio? | sim | inclui Kyoto também", "Destino__c", "Tóquio"),
     ("fui cobrada duas vezes | deixa, quero um orçamento com especialista", "Subject", "Cotação"),
+    (f"balão na Capadócia pra 26 pax | sim | {WHO} | todos adultos, mais 1 guia", ADULTS, 27),
 ]
 
 
@@ -128,6 +129,8 @@ WORDS = [
     ),
     ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 dias", "3 pax"),
     ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "perguntou: ID RIO-04", "—x"),
+    (f"{BALLOON} | de 3 a 14 de julho, as crianças têm 5 e 9", "5 e 9", "—x"),
+    ("asa delta | tenho 17 anos pode? | quanto custa? | quero um atendente", "17 anos", "—x"),
 ]
 
 

@@ -434,6 +434,30 @@ DIALOGUES = [
         "—",
     ),
     ("roteiro em Roma | já disse que nenhum desses serve", "te conecte", "Quais passeios"),
+    (
+        "lancha em Salvador | somos 8 adultos | quero reservar pra 15 de março",
+        "R$ 1.800,00",
+        "15 pessoas",
+    ),
+    ("Santiago | somos 5 gurias, quanto dá a vinícola?", "310,00", "criança"),
+    (
+        "oceanário | quanto fica 2 adultos e 1 criança? | não tem criança nenhuma",
+        "Para 2 adultos:",
+        "—",
+    ),
+    ("Fui cobrada duas vezes no cartão, quero meu dinheiro de volta", "wa.me", "asa-delta"),
+    ("show de tango | somos 4 adultos, dia 12 de dezembro", "356,00", "—"),
+    (
+        "roma | o ingresso do coliseu tem guia? | quanto fica a visita guiada pra nós 3?",
+        "186,00",
+        "—",
+    ),
+    (
+        "quero uma proposta | Não é viagem nova, é a proposta que vocês já me mandaram",
+        "propostas já",
+        "compra",
+    ),
+    ("Paris | Quero falar com o comercial sobre comissão", "wa.me", "por pessoa"),
 ]
 
 

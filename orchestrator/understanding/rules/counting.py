@@ -20,6 +20,7 @@ _TICKET_CODE = re.compile(r"\b([0-9]+) a (?:(?:e|mais|,|/) )?([0-9]+) com(?= [,.
 _VOCATIVE = re.compile(r"\b(meu filho|minha filha)(?= , (somos|vamos so|sou so) | eu (?!e ))")
 _ONE_OF = re.compile(r"\b(uma?|[0-9]+) d[oa]s (casais|adultos|criancas|amig[oa]s)\b")
 _I_WILL = re.compile(r"(?<!minha )(?<!meu )(?<!\b[ao] )\bvo\b")  # "vou", not a grandparent
+_WE_GIRLS = re.compile(r"\b(somos [0-9]+) (gurias|guris|meninas|garotas)(?! (de|e|com) )")
 GAP = ";"  # stands for words that something else has taken
 
 
@@ -47,7 +48,7 @@ class Count:
         text = _ONE_OF.sub(
             lambda found: f"{found[1]} {'casal' if found[2] == 'casais' else found[2]}", text
         )
-        text = _I_WILL.sub(GAP, text)
+        text = _WE_GIRLS.sub(r"\1 adultas", _I_WILL.sub(GAP, text))
         text = _VOCATIVE.sub(f"{GAP} {GAP}", text)
         self._words = text.replace("nossa senhora", f"{GAP} {GAP}").split()
         self._own_words = set(self._words) - GRAMMAR

@@ -85,7 +85,7 @@ def has_details(draft: Draft, *, picks: bool) -> bool:
     """Facts that have no slot: ages, a time, an extension, or enough words that gave no value."""
     message, words = draft.message, draft.message.words
     if all(part.chance(*QUESTIONS, Act.WAIT) >= LIKELY for part in draft.parts):
-        return False
+        return message.says("trip.a_minor")
     if picks and only_names(words, draft.request.shown, loosely=True):
         return False
     values = {*draft.values, *(fault.slot for fault in draft.rejected)}

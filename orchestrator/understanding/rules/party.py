@@ -143,6 +143,9 @@ def _completed(draft: Draft, party: Party, old: Sequence[str]) -> Party:
         return Party(party.party_size)  # "agora somos 4", of a party with no children
     if party == Party(known.adults) and not WORDS["only"].isdisjoint(draft.message.words):
         return Party(known.adults, 0)  # "são só 2 adultos", when 2 were already known
+    more = party.party_size or party.adults or 0
+    if known.party_size and more < known.party_size and draft.message.says("trip.all_adults_and"):
+        return Party(known.party_size + more, 0)  # "todos adultos, mais 1 guia"
     if party == Party(children=0) and known.adults is None and known.party_size:
         return Party(known.party_size, 0)  # "4 pessoas", then "todos adultos"
     return party
