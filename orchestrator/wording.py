@@ -132,7 +132,9 @@ def _whatsapp_text(conversation: Conversation, problem: str) -> str:
             problem=one_line(problem)[:LONGEST_PROBLEM],
             reference=conversation.id,
         )
-    request = describe_request(conversation.slots)
+    # Nobody confirms this text, and a doubtful further place is often no place at all.
+    slots = conversation.slots.without({"extra_destinations"} & {*conversation.unsure})
+    request = describe_request(slots)
     question = next((line for line in conversation.briefing if "?" in line), "")
     request = "".join(
         f" {each}" for each in (request, one_line(question)[:LONGEST_PROBLEM]) if each

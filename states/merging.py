@@ -15,7 +15,8 @@ def merge(old: Slots, new: Slots) -> Slots:
     places = dict.fromkeys((*old.extra_destinations, *new.extra_destinations))
     if destination is None and places:
         destination = changes["destination"] = next(iter(places))
-    changes["extra_destinations"] = tuple(place for place in places if place != destination)
+    named = (destination or "").split(" ou ")
+    changes["extra_destinations"] = tuple(p for p in places if p not in (destination, *named))
     another_product = old.product and new.product and old.product not in new.product
     services = () if another_product else old.services
     changes["services"] = tuple(dict.fromkeys((*services, *new.services)))

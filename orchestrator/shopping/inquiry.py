@@ -221,7 +221,10 @@ class Inquirer:
             meant.named or self._reading.values.places or self._reading.add
         ):
             priced = next(iter(chances), "") in PRICES or asking.says("conditions.to_buy")
-            if not priced or (self._reading.intent is Intent.SIDE_QUESTION and self._items(meant)):
+            may = "pode" in message.words and not message.says("conditions.comes_too")
+            if not priced or (
+                self._reading.intent is Intent.SIDE_QUESTION and (may or self._items(meant))
+            ):
                 return False
             chances = {"total": 1.0}
         elif (

@@ -42,6 +42,8 @@ _ONLY = re.compile(
 _TURNED_DOWN = re.compile(
     r"^[^.?]*\b(nao (preciso|quero|precisa)|esquece|deixa)\b[^.?]*\. (?=\w.* [oa] )"
 )
+# "Show" as a cheer, and the first name of "flamenco não, o estádio".
+_NAMES_NOTHING = re.compile(r"^show [,.]|(?:^|(?<=, ))(?:[oa] )?(?!(?:ah|ainda|eu) )\w+ nao ,")
 _HAS = frozenset(("inclui", "tem", "vem", "possui", "oferece", "serve", "passa", "cobre"))
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
 _BUYING = frozenset(("compra", "comprar", "compro", "reserva"))
@@ -66,7 +68,7 @@ def mentions(
     words: Sequence[str], request: Understand, others: Sequence[Product], asked: Collection[str]
 ) -> Mentions:
     """`others` are not on screen. `asked` are the words of the question's topic, such as "guia"."""
-    words = _TURNED_DOWN.sub("", " ".join(words)).split()
+    words = _NAMES_NOTHING.sub("", _TURNED_DOWN.sub("", " ".join(words))).split()
     cards = request.shown[: request.on_screen]
     seen = request.chosen if request.plan_listed and request.chosen else cards
     if pointed := by_position(_pointers(words), seen):

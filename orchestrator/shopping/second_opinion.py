@@ -36,6 +36,8 @@ async def second_opinion(reading: Reading, inquirer: Inquirer) -> Reading:
             return _as_a_question(reading, Topic.AFTER_SALES)
         if intent is Intent.CANCEL:
             return reading
+    if inquirer.request.has_a_problem and message.says("conditions.will_write_there"):
+        return Reading(Intent.THANKS, model_called=reading.model_called)
     threatens = reading.topic is Topic.UPSET and message.says("conditions.complains_outside")
     again = inquirer.request.has_a_problem and message.says("conditions.whatsapp")
     if (

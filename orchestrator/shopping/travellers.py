@@ -137,6 +137,8 @@ def _counted(message: Message, known: Party) -> Party | None:
     total = size or (adults or 0) + (children or 0)
     if not 0 < total <= _MOST_TRAVELLERS or not (adults or size):
         return None
+    if message.says("conditions.may_they_go") and not count.explicit:
+        return None  # "ela pode ir sozinha?"
     if total == 1 and not (count.explicit or message.says("conditions.alone")):
         return None  # "reserva pra mim", "minha mãe vai gostar"
     if (

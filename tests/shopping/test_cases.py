@@ -12,6 +12,7 @@ DAY, CHILDREN = "Data_da_Viagem__c", "Quantidade_de_crian_as__c"
 LODGING = "J_comprou_a_hospedagem__c"
 ADULTS = "Quantidade_de_adultos__c"
 FOR_FIVE = f"Cotação — Capadócia — 5 pax — 05/{START.year}"
+CAR = "Veículo à disposição"
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -103,6 +104,8 @@ FIELDS = [
     ("vamos pro Japão, tem guia em Tóquio? | sim | inclui Kyoto também", "Destino__c", "Tóquio"),
     ("fui cobrada duas vezes | deixa, quero um orçamento com especialista", "Subject", "Cotação"),
     (f"balão na Capadócia pra 26 pax | sim | {WHO} | todos adultos, mais 1 guia", ADULTS, 27),
+    ("de Lisboa ao Porto, não quero passeio, quero um carro com motorista", SERVICES, CAR),
+    (f"{BALLOON} | 3/10, 2 adultos, 1 idosa e 2 adolescentes de 13 e 16", ADULTS, 3),
 ]
 
 
@@ -128,7 +131,7 @@ WORDS = [
         "—x",
     ),
     ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 dias", "3 pax"),
-    ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "perguntou: ID RIO-04", "—x"),
+    ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "conversa: ID RIO-04", "—x"),
     (f"{BALLOON} | de 3 a 14 de julho, as crianças têm 5 e 9", "5 e 9", "—x"),
     ("asa delta | tenho 17 anos pode? | quanto custa? | quero um atendente", "17 anos", "—x"),
 ]

@@ -458,6 +458,23 @@ DIALOGUES = [
         "compra",
     ),
     ("Paris | Quero falar com o comercial sobre comissão", "wa.me", "por pessoa"),
+    (
+        "Madri | quanto fica o estádio pra 2? | show, depois eu volto pra comprar",
+        "trip",
+        "flamenco",
+    ),
+    ("Madri | flamenco nao, é o do estadio. quanto fica pra 2?", "Bernabéu", "Total"),
+    (
+        "harry potter | quanto custa pra minha filha de 15? | ela pode ir sozinha?",
+        "trip",
+        "Para 1 adulto",
+    ),
+    (
+        "minha fia vai pra londres e ama harry poter, tem o passeio? | quero um atendente",
+        "wa.me",
+        "tamb%C3%A9m",
+    ),
+    ("fui cobrada duas vezes | ta bom, vou chamar lá", "disposição", "acrescentei"),
 ]
 
 

@@ -137,7 +137,9 @@ class Count:
                 count, self._used = int(self._words[label]), self._used | {label}
             self._implied |= count is None and word != "casal"
             self.doubtful |= word in ("ele", "ela")
-            self._add(_Group(kind, _size(word, count), word, self._is_added(first)), before)
+            in_a_list = kind == "adult" and (before, after) == (",", "e") and word[:4] == "idos"
+            added = self._is_added(first) or in_a_list  # "2 adultos, 1 idosa e 2 crianças"
+            self._add(_Group(kind, _size(word, count), word, added), before)
 
     def _add(self, group: _Group, before: str) -> None:
         """Some groups only describe those before them: "5 adultos (2 idosos)", "as duas viúvas"."""

@@ -61,7 +61,9 @@ def _unread(draft: Draft) -> list[int]:
     plain = (*_NO_DETAIL, *([Act.CORRECT] if draft.values else []))
     taken = {at for p in draft.parts if p.act in plain for at in range(p.start, p.end)}
     taken.update(at for marked in draft.marks for at in range(marked.start, marked.end))
-    return [at for at in draft.message.afresh().unread() if at not in taken]
+    named = fold(" ".join(draft.values.get(slot, "") for slot in ("name", "company"))).split()
+    unread = draft.message.afresh().unread()
+    return [at for at in unread if at not in taken and draft.message.plain[at] not in named]
 
 
 def has_loose_words(draft: Draft, *, picks: bool = False) -> bool:

@@ -96,7 +96,10 @@ def read_services(draft: Draft) -> None:
         services = [s for s in services if s not in (Service.GUIDE, Service.VEHICLE_AT_DISPOSAL)]
     senses = vocabulary().senses(split(draft.values.get("product", "")))
     an_outing = not services and any(sense.role is Role.KIND for sense in senses)
-    if message.find("trip.experience") or (an_outing and not message.says("trip.an_event")):
+    tours = message.find("trip.experience")
+    if any(not message.before(hit.start, "trip.not_needed") for hit in tours) or (
+        an_outing and not message.says("trip.an_event")
+    ):
         private = (draft.values.get("preference") or draft.known.preference) is Preference.PRIVATE
         services.append(Service.PRIVATE_EXPERIENCE if private else Service.REGULAR_EXPERIENCE)
     if services:
