@@ -47,8 +47,20 @@ _NAMED_AS_A_CODE = re.compile(rf"(?<![a-z])(?:{_CODE_WORDS})(?:[^a-z]+(?:{_LINKS
 _LABEL = re.compile(rf"(?<![a-z])(?:(?P<card>{_CARD_WORDS})|{_OTHER_WORDS})(?![a-z])")
 _PAYING = re.compile(rf"(?<![a-z])(?:{_CARD_WORDS}|validade|pag[aou][a-z]*|cobr[a-z]+)(?![a-z])")
 _PART_OF_A_CODE = re.compile(r"(?:[+#/=]|[A-Z]-?)\Z")
-_SECURITY_CODE = re.compile(
-    r"(?i)\b(cv[vc]2?|c[oó]d(?:igo|\.)? de seguran[cç]a)([\s:=é-]{0,5})\d{3,4}(?!\d)"
+_NAMED_CODE = re.compile(
+    r"""(?ix)(
+        \b(?: cv[vc]2? | ccv | c[oó]d(?:igo)?\.?\ ?(?:de\ )?(?:seg(?:uran[cç]a)?|verifica[cç][aã]o)
+            | (?:c[oó]d(?:igo)?|d[ií]gitos|n[uú]meros?)\ (?:d[eo]\ )?(?:a?tr[aá]s|verso) )
+        (?![^\W\d])(?:\W{1,4}[^\W\d]{1,8}){0,5}?\W{0,5}    # a few words: "cvv dele é"
+    )\d{3,4}(?![\d\]/])"""
+)
+# With no name, a code is what comes straight after a card, or after its expiry date.
+_CODE_AFTER_A_CARD = re.compile(
+    r"""(?ix)(
+        \[cartão\ final\ \d{4}\]
+        (?:\W{1,4}(?:(?:val|venc|exp)[a-z]{0,8}\W{0,3})?\d\d?\ ?[/-]\ ?(?:20)?\d\d)?
+        \W{1,4}(?:c[oó]d(?:igo)?\W{0,3})?
+    )\d{3,4}(?![\d/]|[,.]\d|\ ?(?:reais|euros|d[oó]lares))"""
 )
 
 
@@ -68,7 +80,8 @@ def mask_card_numbers(text: str) -> str:
     for start, end, digits in _cards(text):
         pieces += [text[done:start], f"[cartão final {digits[-4:]}]"]
         done = end
-    return _SECURITY_CODE.sub(r"\1\2***", "".join(pieces) + text[done:])
+    masked = _CODE_AFTER_A_CARD.sub(r"\1***", "".join(pieces) + text[done:])
+    return _NAMED_CODE.sub(r"\1***", masked)
 
 
 def _cards(text: str) -> Iterator[tuple[int, int, str]]:

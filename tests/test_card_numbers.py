@@ -46,8 +46,7 @@ def test_a_card_keeps_only_its_last_four_digits(brand, gap):
     "template",
     [
         "{}",
-        "{} 12/28 123",
-        "{} 123",
+        "{} 12/28",
         "somos 2 {}",
         "11 99999-0000 {}",
         "em 10/05/2026 {} 2 adultos",
@@ -150,3 +149,29 @@ def test_messages_and_file_names_are_masked_and_buttons_are_not():
     masked = without_card_numbers(FileAttached(f"foto_{card}.png", "image/png"))
     assert masked == FileAttached(f"foto_{mask}.png", "image/png")
     assert without_card_numbers(ButtonPressed(Action.ADD, card)).value == card
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "o cvv dele é 737",
+        "cod seg 737",
+        "Cód. de segurança do cartão: 7371",
+        "os 3 dígitos de trás são 737",
+        "código do verso 737",
+        "4111111111111111 12/29 737",
+        "4111 1111 1111 1111, validade 12/2029, cód 737",
+        "4111111111111111 737 12/29",
+    ],
+)
+def test_a_security_code_is_masked_by_its_name_or_its_place(text):
+    masked = mask_card_numbers(text)
+    assert "***" in masked
+    assert "737" not in masked
+
+
+@pytest.mark.parametrize(
+    "text", ["código 737", "o cod segue igual, voo 737", "4111111111111111, 737 reais"]
+)
+def test_another_figure_is_no_security_code(text):
+    assert "737" in mask_card_numbers(text)

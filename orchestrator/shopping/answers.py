@@ -68,6 +68,7 @@ class Question:
     on_terms: bool = False  # it names what may change a price: "no Pix", "estudante"
     terms: Entry | None = None  # what the FAQ says of that
     currency_rule: Entry | None = None
+    words: str = ""  # of this message; `text` may be the question that it follows on from
     party: Party | None = None
     states_the_party: bool = False
     of_the_selection: bool = False
@@ -291,9 +292,9 @@ def _said(product: Product, question: Question) -> list[str]:
         pieces = facts.mentioning(product, items)
     if not pieces and has_a_season(product) and names_a_month(question.text):
         pieces = facts.quoted(product, ("days",))
-    if not pieces and _PROVIDED.search(question.text):  # "prancha" also names the surf lesson
+    if not pieces and _PROVIDED.search(question.words):  # "prancha" also names the surf lesson
         listed_there = {*keys_of(f"{product.facts.includes} , {product.facts.excludes}")}
-        pieces = facts.mentioning(product, listed_there.intersection(keys_of(question.text)))
+        pieces = facts.mentioning(product, listed_there.intersection(keys_of(question.words)))
     if not pieces and question.gives_an_age and "pode" in question.text.lower():
         pieces = facts.quoted(product, ("min_age",))
     if topic in ("other", "contact", "includes", "days", "times", "guide"):

@@ -320,6 +320,7 @@ class Inquirer:
             on_wheels=any(each.aspect is Aspect.ACCESSIBILITY for each in held),
             on_terms=bool(terms),
             terms=self.shop.faq.on(terms),
+            words=request.text[:_LONGEST_QUESTION],
             currency_rule=self.shop.faq.on(("moeda", "cobrado"))
             if message.says("conditions.in_reais")
             else None,

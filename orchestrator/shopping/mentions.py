@@ -42,8 +42,11 @@ _ONLY = re.compile(
 _TURNED_DOWN = re.compile(
     r"^[^.?]*\b(nao (preciso|quero|precisa)|esquece|deixa)\b[^.?]*\. (?=\w.* [oa] )"
 )
-# "Show" as a cheer, and the first name of "flamenco não, o estádio".
-_NAMES_NOTHING = re.compile(r"^show [,.]|(?:^|(?<=, ))(?:[oa] )?(?!(?:ah|ainda|eu) )\w+ nao ,")
+# "Show" as a cheer, where the customer stays, and the first name of "flamenco não, o estádio".
+_NAMES_NOTHING = re.compile(
+    r"^show [,.]|\b(?:ficamos|estamos|hospedad[oa]s?) (?:em|n[oa]) \w+"
+    r"|(?:^|(?<=, ))(?:[oa] )?(?!(?:ah|ainda|eu) )\w+ nao ,"
+)
 _HAS = frozenset(("inclui", "tem", "vem", "possui", "oferece", "serve", "passa", "cobre"))
 _WANTING = frozenset(("quero", "queria", "vou", "para", "como", "a"))
 _BUYING = frozenset(("compra", "comprar", "compro", "reserva"))

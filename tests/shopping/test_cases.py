@@ -13,6 +13,7 @@ LODGING = "J_comprou_a_hospedagem__c"
 ADULTS = "Quantidade_de_adultos__c"
 FOR_FIVE = f"Cotação — Capadócia — 5 pax — 05/{START.year}"
 CAR = "Veículo à disposição"
+MAY_10 = f"{START.year}-05-10"  # the answer when the day is asked again
 ANSWERS = {
     "products": "pode seguir assim",
     "accept_offer": "sim",
@@ -106,6 +107,8 @@ FIELDS = [
     (f"balão na Capadócia pra 26 pax | sim | {WHO} | todos adultos, mais 1 guia", ADULTS, 27),
     ("de Lisboa ao Porto, não quero passeio, quero um carro com motorista", SERVICES, CAR),
     (f"{BALLOON} | 3/10, 2 adultos, 1 idosa e 2 adolescentes de 13 e 16", ADULTS, 3),
+    (f"{BALLOON} | em outubro, somente nós dois | não temos o dia. Outubro", DAY, MAY_10),
+    ("Preciso de um transfer de Lisboa pro Porto", PRODUCT, "transfer"),
 ]
 
 
@@ -114,31 +117,38 @@ async def test_a_field_holds_what_the_customer_meant(case_after, dialogue, field
     assert (await case_after(dialogue)).get(field) == value
 
 
-WORDS = [
-    ("balão na Capadócia dia 18/04 pra 2 adultos | corrigindo: é dia 19/04", "19/04", "—x"),
-    ("quanto tá o camarote da sapucaí? | sim! é pro domingo de carnaval", "domingo de", "—x"),
-    (f"{BALLOON} | 10/05, 2 adultos e 1 bebe", "bebe", "—x"),
-    ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Salvador", "Veneza"),
-    (f"{BALLOON}. Prefiro que não liguem, é surpresa", "não liguem", "—x"),
-    (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem", "—x"),
-    (f"{BALLOON} | dia 18 de junho, volto 26", "06-26", "—x"),
-    ("roteiro em Londres | o 1 e o 3 | tira o primeiro", "escolhido", "o 1 e o 3"),
-    (f"{BALLOON} | entre 10 e 20 de junho, ainda flexível", "flexível", "06-20"),
-    (f"{BALLOON} | 18/07, eu, a patroa e 3 guris de 6, 10 e 14", "6, 10 e 14", "—x"),
-    (
-        f"{BALLOON} | 10/05, 2 adultos | Aéreo emitimos aqui, preciso só do terrestre",
-        "terrestre",
-        "—x",
-    ),
-    ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 dias", "3 pax"),
-    ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "conversa: ID RIO-04", "—x"),
-    (f"{BALLOON} | de 3 a 14 de julho, as crianças têm 5 e 9", "5 e 9", "—x"),
-    ("asa delta | tenho 17 anos pode? | quanto custa? | quero um atendente", "17 anos", "—x"),
+KEPT = [
+    ("balão na Capadócia dia 18/04 pra 2 adultos | corrigindo: é dia 19/04", "19/04"),
+    ("quanto tá o camarote da sapucaí? | sim! é pro domingo de carnaval", "domingo de"),
+    (f"{BALLOON} | 10/05, 2 adultos e 1 bebe", "bebe"),
+    ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Salvador"),
+    (f"{BALLOON}. Prefiro que não liguem, é surpresa", "não liguem"),
+    (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitido, hotel precisamos que cotem", "cotem"),
+    (f"{BALLOON} | dia 18 de junho, volto 26", "06-26"),
+    ("roteiro em Londres | o 1 e o 3 | tira o primeiro", "escolhido"),
+    (f"{BALLOON} | entre 10 e 20 de junho, ainda flexível", "flexível"),
+    (f"{BALLOON} | 18/07, eu, a patroa e 3 guris de 6, 10 e 14", "6, 10 e 14"),
+    (f"{BALLOON} | 10/05, 2 adultos | Aéreo emitimos aqui, preciso só do terrestre", "terrestre"),
+    ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 dias"),
+    ("Rio | na asa delta posso pesar 110kg? | quero um atendente", "conversa: ID RIO-04"),
+    (f"{BALLOON} | de 3 a 14 de julho, as crianças têm 5 e 9", "5 e 9"),
+    ("asa delta | tenho 17 anos pode? | quanto custa? | quero um atendente", "17 anos"),
 ]
 
 
-@pytest.mark.parametrize(("dialogue", "said", "unsaid"), WORDS)
-async def test_the_notes_hold_what_has_no_field(case_after, dialogue, said, unsaid):
-    notes = (await case_after(dialogue))[NOTES]
-    assert said in notes
-    assert unsaid not in notes
+@pytest.mark.parametrize(("dialogue", "words"), KEPT)
+async def test_the_notes_hold_what_has_no_field(case_after, dialogue, words):
+    assert words in (await case_after(dialogue))[NOTES]
+
+
+LEFT_OUT = [
+    ("passeio de barco | não, é em Salvador! me passa pra uma pessoa", "Veneza"),
+    ("roteiro em Londres | o 1 e o 3 | tira o primeiro", "o 1 e o 3"),
+    (f"{BALLOON} | entre 10 e 20 de junho, ainda flexível", "06-20"),
+    ("orçamento de van com rampa em Roma pra 3 dias | quero um atendente", "3 pax"),
+]
+
+
+@pytest.mark.parametrize(("dialogue", "words"), LEFT_OUT)
+async def test_the_notes_hold_nothing_stale_or_misread(case_after, dialogue, words):
+    assert words not in (await case_after(dialogue))[NOTES]

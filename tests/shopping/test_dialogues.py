@@ -460,13 +460,13 @@ DIALOGUES = [
     ("Paris | Quero falar com o comercial sobre comissão", "wa.me", "por pessoa"),
     (
         "Madri | quanto fica o estádio pra 2? | show, depois eu volto pra comprar",
-        "trip",
+        "algo mais",
         "flamenco",
     ),
     ("Madri | flamenco nao, é o do estadio. quanto fica pra 2?", "Bernabéu", "Total"),
     (
         "harry potter | quanto custa pra minha filha de 15? | ela pode ir sozinha?",
-        "trip",
+        "Harry Potter",
         "Para 1 adulto",
     ),
     (
@@ -475,6 +475,12 @@ DIALOGUES = [
         "tamb%C3%A9m",
     ),
     ("fui cobrada duas vezes | ta bom, vou chamar lá", "disposição", "acrescentei"),
+    (
+        "aula de surf em floripa | precisa leva prancha? | mas a prancha ta inclusa?",
+        "Inclui: Prancha",
+        "Não tenho",
+    ),
+    ("show de tango | buscam no hotel? ficamos em Palermo", "Busca no hotel", "Degustação"),
 ]
 
 

@@ -53,7 +53,8 @@ def _may_go_on(draft: Draft, ask: Ask) -> bool:
             and draft.known.answers(ask)
         )
     if ask is Ask.START_DATE:
-        timely = figures or (not MONTH_WORDS.isdisjoint(words) and "sei" not in words)
+        has_no_day = not {"sei", "nao", "sem"}.isdisjoint(words)
+        timely = figures or not (MONTH_WORDS.isdisjoint(words) or has_no_day)
         return timely and ("start_date" not in given or "start_date" in draft.unsure)
     ages = figures and len(words) > 1 and bool(draft.known.travellers) and not draft.rejected
     whole = ask in draft.due and "adults" in given

@@ -39,7 +39,9 @@ def read_product(draft: Draft) -> None:
             span = _with_its_complements(draft, span) if len(spans) <= 1 else span
             typed = message.typed(*span)[:_LONGEST]
             if _only_qualifies(words) and (thing := _spoken_of(draft)):  # "quero exclusiva"
-                typed = f"{thing} {typed}"[:_LONGEST]
+                typed = f"{thing} {typed.split()[-1]}"[:_LONGEST]
+            if words[:2] == ["transfer", "de"] and message.word(span.end) in ("para", "ate", "ao"):
+                typed = "transfer"  # its route has fields of its own
             if message.before(span.start, "trip.renting") and words[0] in ("carro", "moto"):
                 typed = f"aluguel de {typed}"
             opens = span.start == 0 and (words[0] in THINGS or words[0] in VAGUE)
@@ -120,7 +122,8 @@ def _with_its_complements(draft: Draft, span: Span) -> Span:
 def _spoken_of(draft: Draft) -> str:
     """The product that was asked for, or the kind of the one that was asked about."""
     request = draft.request
-    names = (each.name for each in request.shown if request.focus == (each.id,))
+    in_view = request.focus or tuple(each.id for each in request.shown[: request.on_screen])
+    names = (each.name for each in request.shown if in_view == (each.id,))
     words = (word for name in names for word in name.lower().split())
     return next(filter(_is_a_kind, words), "") or draft.known.product or ""
 
@@ -130,7 +133,8 @@ def _is_a_kind(word: str) -> bool:
 
 
 def _only_qualifies(words: list[str]) -> bool:
-    return len(words) == 1 and words[0].startswith(("exclusiv", "privativ", "privad", "particular"))
+    points = {"fazer", "esse", "essa", "ele", "ela", "isso", "o", "mesmo"}.issuperset(words[:-1])
+    return points and words[-1].startswith(("exclusiv", "privativ", "privad", "particular"))
 
 
 def _is_a_mood(message: Message, span: Span) -> bool:
