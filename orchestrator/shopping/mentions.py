@@ -218,13 +218,13 @@ def _strengths(name: str, kind: str, tags: str, destination: str) -> dict[str, f
 
 
 def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[str]) -> list[_Word]:
-    speller = Speller(stem(word) for product in pool for word in split(product.name))
+    speller, pairs = _words_of(tuple(product.name for product in pool))
     known = [
         w if w in KNOWN else next(iter(mend(stem(w), speller)), w) for w in words if w.isalpha()
     ]
     common = vocabulary().labels | vocabulary().extras | vocabulary().implied | _COMMON
     stems, telling, at = list(map(stem, known)), [], 0
-    in_a_name = _in_a_name(known, pool)
+    in_a_name = _in_a_name(known, pairs)
     while at < len(stems):
         sense, size = vocabulary().at(stems, at)
         led = not at or known[at - 1] in _ARTICLES or known[at - 2 : at][:1] == ["passeio"]
@@ -240,13 +240,16 @@ def _telling(words: Sequence[str], pool: Sequence[Product], asked: Collection[st
     return telling
 
 
-def _in_a_name(words: Sequence[str], pool: Sequence[Product]) -> set[int]:
+@lru_cache(maxsize=64)
+def _words_of(names: tuple[str, ...]) -> tuple[Speller, set[tuple[str, str]]]:
+    """The words of these names, alone and in pairs. One question looks them up several times."""
+    rows = [split(name) for name in names]
+    pairs = {pair for row in rows for pair in pairwise(w for w in row if w not in _LINKS)}
+    return Speller(stem(word) for row in rows for word in row), pairs
+
+
+def _in_a_name(words: Sequence[str], pairs: set[tuple[str, str]]) -> set[int]:
     """Where two words follow each other as in a product's name, neither is the question's topic."""
-    pairs = {
-        pair
-        for product in pool
-        for pair in pairwise(word for word in split(product.name) if word not in _LINKS)
-    }
     own = [(at, word) for at, word in enumerate(words) if word not in _LINKS]
     return {at for a, b in pairwise(own) if (a[1], b[1]) in pairs for at in (a[0], b[0])}
 
