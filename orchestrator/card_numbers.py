@@ -52,7 +52,7 @@ _NAMED_CODE = re.compile(
         \b(?: cv[vc]2? | ccv | c[oó]d(?:igo)?\.?\ ?(?:de\ )?(?:seg(?:uran[cç]a)?|verifica[cç][aã]o)
             | (?:c[oó]d(?:igo)?|d[ií]gitos|n[uú]meros?)\ (?:d[eo]\ )?(?:a?tr[aá]s|verso) )
         (?![^\W\d])(?:\W{1,4}[^\W\d]{1,8}){0,5}?\W{0,5}    # a few words: "cvv dele é"
-    )\d{3,4}(?![\d\]/])"""
+    )\d{3,4}(?!\d)(?!(?<=final\ \d{4})\])"""
 )
 # With no name, a code is what comes straight after a card, or after its expiry date.
 _CODE_AFTER_A_CARD = re.compile(

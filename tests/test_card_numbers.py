@@ -156,6 +156,8 @@ def test_messages_and_file_names_are_masked_and_buttons_are_not():
     [
         "o cvv dele é 737",
         "cod seg 737",
+        "cvv 737/validade 12/29",
+        "[cvv 737]",
         "Cód. de segurança do cartão: 7371",
         "os 3 dígitos de trás são 737",
         "código do verso 737",
