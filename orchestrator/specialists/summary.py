@@ -69,8 +69,12 @@ def summarise(envelope: Envelope) -> str:
 
 def wanted_products(envelope: Envelope) -> tuple[str, ...]:
     """What was chosen. Beside it, the words of a search count only if it found nothing."""
-    asked, chosen = envelope.slots.product, tuple(product.name for product in envelope.chosen)
-    return (asked, *chosen) if asked and (envelope.empty_search or not chosen) else chosen
+    asked, chosen = _still_sought(envelope), tuple(product.name for product in envelope.chosen)
+    return (asked, *chosen) if asked else chosen
+
+
+def _still_sought(envelope: Envelope) -> str | None:
+    return envelope.slots.product if envelope.empty_search or not envelope.chosen else None
 
 
 def services(envelope: Envelope) -> tuple[Service, ...]:
@@ -105,8 +109,7 @@ def _private(service: Service, is_private: bool) -> Service:
 
 def trip_of(envelope: Envelope) -> Slots:
     """The slots, with the product and the services as the Case has them."""
-    product = envelope.slots.product if envelope.empty_search or not envelope.chosen else None
-    return replace(envelope.slots, product=product, services=services(envelope))
+    return replace(envelope.slots, product=_still_sought(envelope), services=services(envelope))
 
 
 def describe_request(slots: Slots) -> str | None:

@@ -80,9 +80,10 @@ def take_values(turn: Turn, values: Slots) -> list[str]:
         rejected=(*reading.faults, *overruled),
     )
     trips.apply_corrections(turn, before)
-    kept = "".join((*turn.conversation.briefing, *turn.conversation.notes))
-    if not _FIGURES.isdisjoint(replaced) and any(map(str.isdigit, kept)) and turn.said:
-        trips.add_note(turn)  # the words that were kept may hold the old figure
+    if not _FIGURES.isdisjoint(replaced) and turn.said:
+        kept = "".join((*turn.conversation.briefing, *turn.conversation.notes))
+        if any(map(str.isdigit, kept)):
+            trips.add_note(turn)  # the words that were kept may hold the old figure
     party = turn.conversation.party
     if party and not set(changed).isdisjoint((*_SPLIT, "party_size")):
         party = Party(ages=party.ages, apart=party.apart)  # the slots now say who goes

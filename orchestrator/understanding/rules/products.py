@@ -89,7 +89,7 @@ def _with_its_complements(draft: Draft, span: Span) -> Span:
 
     def names_a_thing(at: int) -> bool:
         marked = any(each.start <= at < each.end for each in part.marks)
-        is_a_thing = message.word(at) in THINGS or _is_a_kind(message.word(at))
+        is_a_thing = message.word(at) in THINGS or names_a_kind(message.word(at))
         return at < part.end and message.is_word(at) and is_a_thing and not marked
 
     while message.word(end) in ("e", "com") and names_a_thing(end + 1):
@@ -125,11 +125,11 @@ def _spoken_of(draft: Draft) -> str:
     in_view = request.focus or tuple(each.id for each in request.shown[: request.on_screen])
     names = (each.name for each in request.shown if in_view == (each.id,))
     words = (word for name in names for word in name.lower().split())
-    return next(filter(_is_a_kind, words), "") or draft.known.product or ""
+    return next(filter(names_a_kind, words), "") or draft.known.product or ""
 
 
-def _is_a_kind(word: str) -> bool:
-    return any(sense.role is Role.KIND for sense in vocabulary().senses(split(word)))
+def names_a_kind(text: str) -> bool:
+    return any(sense.role is Role.KIND for sense in vocabulary().senses(split(text)))
 
 
 def _only_qualifies(words: list[str]) -> bool:

@@ -1,11 +1,11 @@
 """What customers volunteer about the service: its kind, privacy, special needs."""
 
 from orchestrator.catalog.places import gazetteer
-from orchestrator.catalog.words import Role, split, vocabulary
 from orchestrator.understanding.parts import Mark
 from orchestrator.understanding.rules.draft import Draft
 from orchestrator.understanding.rules.message import Message
 from orchestrator.understanding.rules.names import as_a_name
+from orchestrator.understanding.rules.products import names_a_kind
 from orchestrator.understanding.rules.vocabulary import FIRST_NAMES, PARTICLES, SURNAMES, THINGS
 from states.slots import AccountType, Preference, Service
 
@@ -94,8 +94,7 @@ def read_services(draft: Draft) -> None:
                 services.append(service)
     if Service.GUIDE_WITH_CAR in services:
         services = [s for s in services if s not in (Service.GUIDE, Service.VEHICLE_AT_DISPOSAL)]
-    senses = vocabulary().senses(split(draft.values.get("product", "")))
-    an_outing = not services and any(sense.role is Role.KIND for sense in senses)
+    an_outing = not services and names_a_kind(draft.values.get("product", ""))
     tours = message.find("trip.experience")
     if any(not message.before(hit.start, "trip.not_needed") for hit in tours) or (
         an_outing and not message.says("trip.an_event")
